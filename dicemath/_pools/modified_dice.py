@@ -1,0 +1,371 @@
+"""The total of dice under their modifiers, by the quickest method that fits them.
+
+`prepare` first works as many modifiers as it can into the die itself. `total` then chooses a method
+for those that are left.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple, TypeAlias
+
+from dicemath._base.errors import NotationError
+from dicemath._base.limits import check, spend
+from dicemath._distributions.arithmetic import AnyDistribution, Result, build
+from dicemath._distributions.explode import explode
+from dicemath._distributions.finite import Distribution
+from dicemath._kernels import Quotient, modifier_costs, quotients, sweeps
+from dicemath._kernels.ratios import mixture
+from dicemath._pools import exploding_keeps
+from dicemath._pools.modifiers import (
+    ADDS_NOTHING,
+    CLAMPS,
+    COUNTS,
+    ENDLESS_EXPLOSIONS,
+    EXPLOSIONS,
+    REROLLS,
+    Action,
+    Contribution,
+    Criterion,
+    FreshDice,
+    Modifier,
+    Selector,
+    SortedRoll,
+    apply_to_roll,
+    average,
+    contribution_under,
+    contribution_with_explosion,
+    replacement,
+    score,
+)
+from dicemath._pools.pool import Pool
+
+# Each kind of die, with how many there are.
+Kinds: TypeAlias = Sequence[tuple[AnyDistribution, int]]
+FiniteKinds: TypeAlias = Sequence[tuple[Distribution, int]]
+
+# For modifiers that only clamp, keep, drop and count, and so never throw a die.
+NO_FRESH_DICE = FreshDice(Distribution([0]), Distribution([0]))
+
+
+class PreparedDie(NamedTuple):
+    """A die with its first modifiers worked in, and the modifiers that are left."""
+
+    die: AnyDistribution
+    fresh: FreshDice
+    modifiers: Sequence[Modifier]
+
+
+def prepare(base: Distribution, modifiers: Sequence[Modifier], *, as_written: bool) -> PreparedDie:
+    """Work into the die the first modifiers, for as long as they only change what it shows.
+
+    Those are rerolls by value, clamps and compounding. With `as_written` they apply only to the
+    dice first thrown. Otherwise they also apply to the dice that a later explosion adds.
+
+    In `d6!!kh1` the compounding makes one unbounded die, and only the keep is left:
+
+    >>> from dicemath import d
+    >>> compound = Modifier.of(Action.COMPOUND, Criterion.TOP_FACE)
+    >>> keep = Modifier.of(Action.KEEP, Criterion.HIGHEST, 1)
+    >>> prepared = prepare(d(6), [compound, keep], as_written=False)
+    >>> prepared.die == explode(d(6)), prepared.modifiers == [keep]
+    (True, True)
+    """
+    top_face = base.max()
+    left = [_with_top_face(modifier, top_face) for modifier in modifiers]
+    fresh = FreshDice(rerolled=base, added=base)
+    die: AnyDistribution = base
+    while left and _only_changes_the_value(left[0]):
+        modifier = left.pop(0)
+        if modifier.action is Action.COMPOUND:
+            die = explode(die, modifier.matches)
+        else:
+            die = single_die(die, fresh, [modifier])
+    # An unbounded die has compounded, and no second explosion follows to add dice.
+    if not as_written and isinstance(die, Distribution):
+        fresh = FreshDice(rerolled=base, added=die)
+    return PreparedDie(die, fresh, left)
+
+
+def _with_top_face(modifier: Modifier, top_face: int) -> Modifier:
+    on_top_face = Selector(Criterion.EQUAL, top_face)
+    selectors = tuple(
+        on_top_face if selector.criterion is Criterion.TOP_FACE else selector
+        for selector in modifier.selectors
+    )
+    return Modifier(modifier.action, selectors)
+
+
+def _only_changes_the_value(modifier: Modifier) -> bool:
+    return modifier.action in REROLLS | CLAMPS | {Action.COMPOUND} and not modifier.by_rank
+
+
+def total(kinds: Kinds, fresh: FreshDice, modifiers: Sequence[Modifier]) -> Result:
+    """The total of so many dice of each kind, after the modifiers.
+
+    The first method that fits is used, and they go from the quickest to the most general.
+
+    1. In `8d6!cs>=5` no die affects another, so the total is a sum of independent dice.
+    2. In `4d6kh3` there are only clamps, and keeps or drops by rank. The dice that are left stand
+       at known places in the sorted roll, which is a question for `Pool.ranks`.
+    3. In `4d6!kh3` like dice meet one keep or drop, which is a question for `exploding_keeps`.
+    4. Otherwise every sorted roll is listed, and the modifiers are applied to it.
+
+    The last two need finite dice, and the last cannot list an endless explosion.
+
+    >>> from dicemath import d
+    >>> keep = Modifier.of(Action.KEEP, Criterion.HIGHEST, 1)
+    >>> dict(total([(d(2), 2)], NO_FRESH_DICE, [keep]))
+    {1: 1/4, 2: 3/4}
+    """
+    check("outcomes", _number_of_dice(kinds), "dice")
+    together, independent = _split_off_independent(modifiers)
+    if not together:
+        return _pool_after(kinds, fresh, independent).sum()
+    if all(modifier.picks_one_end or modifier.action in CLAMPS for modifier in modifiers):
+        return _by_ranks(kinds, modifiers)
+
+    finite = _as_finite(kinds, modifiers)
+    one_pick = exploding_keeps.as_one_pick(modifiers)
+    if len(finite) == 1 and one_pick:
+        die, count = finite[0]
+        return exploding_keeps.total(die, count, fresh, one_pick)
+    if any(modifier.action in ENDLESS_EXPLOSIONS for modifier in together):
+        raise _no_method()
+    return _by_listing(finite, fresh, together, independent)
+
+
+def _number_of_dice(kinds: Kinds) -> int:
+    return sum(count for _, count in kinds)
+
+
+def _as_finite(kinds: Kinds, modifiers: Sequence[Modifier]) -> FiniteKinds:
+    """Finite dice that give the same total.
+
+    A final count cannot tell apart the values past all the numbers that the modifiers name, so an
+    unbounded die may be clamped there. A sum can, and then there are no such dice.
+    """
+    finite = []
+    for die, count in kinds:
+        if isinstance(die, Distribution):
+            finite.append((die, count))
+        elif modifiers[-1].action in COUNTS:
+            low, high = _just_past_named_values(modifiers)
+            finite.append((die.clamp(low, high), count))
+        else:
+            raise _no_method()
+    return finite
+
+
+def _no_method() -> NotationError:
+    return NotationError(
+        "dicemath lacks this mix of modifiers on exploding dice. It can follow an explosion by "
+        "value with one keep or drop. Bound the dice with explode(..., limit=3) and use Pool."
+    )
+
+
+# Independent dice
+
+
+def leaves_dice_independent(modifiers: Sequence[Modifier]) -> bool:
+    """Whether what one die adds to the total, with any that it brings in, depends on no other."""
+    together, _ = _split_off_independent(modifiers)
+    return not together
+
+
+def _split_off_independent(
+    modifiers: Sequence[Modifier],
+) -> tuple[Sequence[Modifier], Sequence[Modifier]]:
+    """The modifiers that need the whole roll, and then those that `single_die` can take.
+
+    The second part is the longest ending made of per-die modifiers, which may have one explosion
+    by value in front of them.
+    """
+    start = len(modifiers)
+    while start > 0 and modifiers[start - 1].is_per_die:
+        start -= 1
+    if start > 0:
+        previous = modifiers[start - 1]
+        if previous.action in EXPLOSIONS and not previous.by_rank:
+            start -= 1
+    return modifiers[:start], modifiers[start:]
+
+
+def single_die(die: AnyDistribution, fresh: FreshDice, modifiers: Sequence[Modifier]) -> Result:
+    """What one die adds to the total, under modifiers that leave the dice independent.
+
+    Its generating function is the sum of `P(face) * contribution(face)`.
+
+    >>> from dicemath import d
+    >>> reroll_ones = Modifier.of(Action.REROLL_ONCE, Criterion.EQUAL, 1)
+    >>> dict(single_die(d(2), FreshDice(d(2), d(2)), [reroll_ones]))
+    {1: 1/4, 2: 3/4}
+    """
+    if not modifiers:
+        return die
+    if isinstance(die, Distribution):
+        return build(average(die, _contribution(fresh, modifiers)))
+    return _single_unbounded_die(die, modifiers)
+
+
+def _single_unbounded_die(die: AnyDistribution, modifiers: Sequence[Modifier]) -> Result:
+    """The same for an unbounded die, which only meets clamps, counts, and keeps or drops by value.
+
+    Its faces cannot be listed, but the modifiers name only a few numbers, and every selector treats
+    the values past those alike. So in each tail, one of two things happens:
+
+    - Every value adds the same, because it is clamped, counted or dropped. The whole tail may then
+      be moved to its first value, its *edge*, and nothing changes.
+    - Every value adds itself. Moving the tail to the edge puts its mass at `x**edge`, which is
+      mended by taking that mass away and putting the true tail back.
+
+    Scoring the edge and its outer neighbour tells which.
+
+    >>> from dicemath import d
+    >>> at_least_three = Modifier.of(Action.RAISE_TO, Criterion.EQUAL, 3)
+    >>> raised = _single_unbounded_die(explode(d(2)), [at_least_three])
+    >>> [raised[value] for value in (1, 3, 5, 7)]
+    [0, 3/4, 1/8, 1/16]
+    """
+    low, high = _just_past_named_values(modifiers)
+    result = average(die.clamp(low, high), contribution_under(modifiers, NO_FRESH_DICE))
+    for edge, neighbour, span in ((low, low - 1, (None, low)), (high, high + 1, (high, None))):
+        if score(modifiers, edge) != score(modifiers, neighbour):
+            tail = die._ratio().between(*span)
+            mass = tail.stretched(0)  # the value at x = 1
+            result += tail - (mass << edge)
+    return build(result)
+
+
+def _just_past_named_values(modifiers: Sequence[Modifier]) -> tuple[int, int]:
+    """One less than the lowest value that a selector names, and one more than the highest."""
+    named = [
+        selector.number
+        for modifier in modifiers
+        for selector in modifier.selectors
+        if not selector.by_rank
+    ]
+    return min(named) - 1, max(named) + 1
+
+
+def _contribution(fresh: FreshDice, modifiers: Sequence[Modifier]) -> Contribution:
+    """The contribution of a die under modifiers that leave the dice independent."""
+    if modifiers and modifiers[0].action in EXPLOSIONS:
+        each = contribution_under(modifiers[1:], fresh)
+        return contribution_with_explosion(modifiers[0], fresh, each)
+    return contribution_under(modifiers, fresh)
+
+
+def _pool_after(kinds: Kinds, fresh: FreshDice, modifiers: Sequence[Modifier]) -> Pool:
+    """The pool of what each die adds, under modifiers that leave the dice independent."""
+    counts: Counter[AnyDistribution] = Counter()
+    for die, count in kinds:
+        counts[single_die(die, fresh, modifiers)] += count
+    return Pool(counts)
+
+
+# Keeps and drops by rank
+
+
+def _by_ranks(kinds: Kinds, modifiers: Sequence[Modifier]) -> Result:
+    """The total under clamps, and keeps or drops at one end.
+
+    A clamp never changes the order of two dice, so it may as well come before all the keeps.
+    """
+    clamps = [modifier for modifier in modifiers if modifier.action in CLAMPS]
+    picks = [modifier for modifier in modifiers if modifier.picks_one_end]
+    pool = _pool_after(kinds, NO_FRESH_DICE, clamps)
+    return pool.ranks(_positions_left(_number_of_dice(kinds), picks))
+
+
+def _positions_left(size: int, picks: Sequence[Modifier]) -> slice:
+    """The positions in a sorted roll, with 0 for the lowest, that outlast these keeps and drops.
+
+    >>> keep = Modifier.of(Action.KEEP, Criterion.HIGHEST, 5)
+    >>> drop = Modifier.of(Action.DROP, Criterion.HIGHEST, 1)
+    >>> _positions_left(10, [keep, drop])
+    slice(5, 9, None)
+    """
+    positions = range(size)
+    for pick in picks:
+        (selector,) = pick.selectors
+        number = min(selector.number, len(positions))
+        if selector.criterion is Criterion.LOWEST:
+            selected = positions[:number]
+            others = positions[number:]
+        else:
+            cut = len(positions) - number
+            selected = positions[cut:]
+            others = positions[:cut]
+        positions = selected if pick.action is Action.KEEP else others
+    return slice(positions.start, positions.stop)
+
+
+# Listing every roll
+
+
+def _by_listing(
+    kinds: FiniteKinds,
+    fresh: FreshDice,
+    together: Sequence[Modifier],
+    independent: Sequence[Modifier],
+) -> Result:
+    """The total from the chance of every sorted roll that the modifiers `together` can leave.
+
+    Given such a roll the dice are independent again, so the generating function is the sum, over
+    the rolls, of `P(roll)` times the product of the contributions of its dice.
+
+    Two d2, with the lower thrown again:
+
+    >>> from dicemath import d
+    >>> reroll_lowest = Modifier.of(Action.REROLL_ONCE, Criterion.LOWEST, 1)
+    >>> dict(_by_listing([(d(2), 2)], FreshDice(d(2), d(2)), [reroll_lowest], []))
+    {2: 1/8, 3: 1/2, 4: 3/8}
+    """
+    contribution = _contribution(fresh, independent)
+    chances = _sorted_rolls(kinds)
+    for modifier in together:
+        chances = _rolls_after(modifier, chances, fresh)
+
+    spend(modifier_costs.sum_listed_rolls(chances))
+    values = {value for roll in chances for value in roll}
+    adds = {value: contribution(value) for value in values}
+    totals = [math.prod((adds[value] for value in roll), start=ADDS_NOTHING) for roll in chances]
+    weights, denominator = quotients.common(list(chances.values()))
+    return build(mixture(zip(weights, totals), denominator))
+
+
+def _sorted_rolls(kinds: FiniteKinds) -> dict[SortedRoll, Quotient]:
+    """The chance of each sorted roll of these dice."""
+    weights = sweeps.sorted_rolls([(die._weights()[0], count) for die, count in kinds if count])
+    denominator = sum(weights.values())
+    return {roll: (weight, denominator) for roll, weight in weights.items()}
+
+
+def _rolls_after(
+    modifier: Modifier, chances: dict[SortedRoll, Quotient], fresh: FreshDice
+) -> dict[SortedRoll, Quotient]:
+    """The chance of each sorted roll after one more modifier.
+
+    The dice that stay are joined by each roll of the fresh dice, and the two chances multiply.
+    """
+    fresh_rolls: dict[int, dict[SortedRoll, Quotient]] = {0: {(): (1, 1)}}  # by number of dice
+    after: dict[SortedRoll, Quotient] = {}
+    for roll, (numerator, denominator) in chances.items():
+        staying, to_throw = apply_to_roll(modifier, roll)
+        if to_throw not in fresh_rolls:
+            fresh_rolls[to_throw] = _sorted_rolls([(_fresh_die(modifier, fresh), to_throw)])
+        throws = fresh_rolls[to_throw]
+        spend(modifier_costs.modify_one_roll(roll, modifier.selectors, throws, denominator))
+        for thrown, (ways, out_of) in throws.items():
+            joined = tuple(sorted(staying + thrown))
+            chance = (numerator * ways, denominator * out_of)
+            after[joined] = quotients.add(after.get(joined, (0, 1)), chance)
+    check("outcomes", len(after))
+    return after
+
+
+def _fresh_die(modifier: Modifier, fresh: FreshDice) -> Distribution:
+    if modifier.action in REROLLS:
+        return replacement(modifier, fresh.rerolled)
+    return fresh.added

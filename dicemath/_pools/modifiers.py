@@ -1,0 +1,328 @@
+"""Modifiers, such as a reroll or a keep, and what they do to one die or to one roll.
+
+A modifier is an action and the dice that it selects: `kh3` keeps the highest three, and `ro1`
+rerolls once each die that shows 1. `modified_dice` finds the total of dice under a list of them.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from enum import Enum, auto
+from functools import cache
+from itertools import takewhile
+from typing import NamedTuple, TypeAlias
+
+from dicemath._base.errors import NeverEndsError
+from dicemath._base.limits import spend
+from dicemath._distributions.explode import repeats
+from dicemath._distributions.finite import Distribution
+from dicemath._kernels import modifier_costs
+from dicemath._kernels import polynomials as poly
+from dicemath._kernels.ratios import Ratio, mixture
+
+# The vocabulary
+
+
+class Action(Enum):
+    """What a modifier does to the dice that it selects."""
+
+    REROLL = auto()  # throw the die again until it is no longer selected
+    REROLL_ONCE = auto()
+    COMPOUND = auto()  # throw again and add to the same die, for as long as the throw is selected
+    EXPLODE = auto()  # add a new die for each, which may explode in its turn
+    PENETRATE = auto()  # explode, with each added die counting one less
+    EXPLODE_ONCE = auto()
+    ADD_ONE_DIE = auto()  # however many are selected
+    RAISE_TO = auto()  # a die below the selector's number counts as that number
+    LOWER_TO = auto()
+    KEEP = auto()
+    DROP = auto()
+    COUNT_SUCCESSES = auto()  # the total is the number of dice selected, and not their sum
+    COUNT_FAILURES = auto()  # each takes one from that number
+
+
+REROLLS = {Action.REROLL, Action.REROLL_ONCE}
+ENDLESS_EXPLOSIONS = {Action.COMPOUND, Action.EXPLODE, Action.PENETRATE}
+EXPLOSIONS = ENDLESS_EXPLOSIONS | {Action.EXPLODE_ONCE}
+CLAMPS = {Action.RAISE_TO, Action.LOWER_TO}
+KEEP_OR_DROP = {Action.KEEP, Action.DROP}
+COUNTS = {Action.COUNT_SUCCESSES, Action.COUNT_FAILURES}
+
+
+class Criterion(Enum):
+    """How a selector uses its number: as a value to compare with, or as a number of dice."""
+
+    EQUAL = auto()
+    AT_LEAST = auto()
+    AT_MOST = auto()
+    HIGHEST = auto()
+    LOWEST = auto()
+    TOP_FACE = auto()  # has no number, and becomes EQUAL once the die is known
+
+
+class Selector(NamedTuple):
+    """A choice of dice, either by value (those of at least 5) or by rank (the highest 3)."""
+
+    criterion: Criterion
+    number: int = 0
+
+    @property
+    def by_rank(self) -> bool:
+        return self.criterion in (Criterion.HIGHEST, Criterion.LOWEST)
+
+    def matches(self, value: int) -> bool:
+        """Whether a selector by value takes a die that shows `value`."""
+        if value > self.number:
+            return self.criterion is Criterion.AT_LEAST
+        if value < self.number:
+            return self.criterion is Criterion.AT_MOST
+        return True
+
+
+class Modifier(NamedTuple):
+    """An action on the dice that any of the selectors takes.
+
+    >>> reroll = Modifier.of(Action.REROLL, Criterion.AT_MOST, 2)
+    >>> [face for face in range(1, 7) if reroll.matches(face)]
+    [1, 2]
+    """
+
+    action: Action
+    selectors: tuple[Selector, ...]
+
+    @staticmethod
+    def of(action: Action, criterion: Criterion, number: int = 0) -> "Modifier":
+        """The modifier with just one selector."""
+        return Modifier(action, (Selector(criterion, number),))
+
+    @property
+    def by_rank(self) -> bool:
+        return any(selector.by_rank for selector in self.selectors)
+
+    @property
+    def is_per_die(self) -> bool:
+        """Whether it neither compares dice with each other nor adds any."""
+        adds_dice = self.action in EXPLOSIONS or self.action is Action.ADD_ONE_DIE
+        return not (adds_dice or self.by_rank)
+
+    @property
+    def picks_one_end(self) -> bool:
+        """Whether it keeps or drops the highest so many dice, or the lowest, and no others."""
+        return self.action in KEEP_OR_DROP and self.by_rank and len(self.selectors) == 1
+
+    @property
+    def penalty(self) -> int:
+        """What an explosion takes from each die that it adds."""
+        return 1 if self.action is Action.PENETRATE else 0
+
+    def matches(self, value: int) -> bool:
+        return any(selector.matches(value) for selector in self.selectors)
+
+    def spares(self, value: int) -> bool:
+        return not self.matches(value)
+
+    def clamp(self, value: int) -> int:
+        bound = self.selectors[0].number
+        return max(value, bound) if self.action is Action.RAISE_TO else min(value, bound)
+
+
+class FreshDice(NamedTuple):
+    """The dice that modifiers throw: one to replace a rerolled die, and one to add to the roll."""
+
+    rerolled: Distribution
+    added: Distribution
+
+
+# One die
+
+# Given the value that a die shows, the generating function of what it finally adds to the total.
+Contribution: TypeAlias = Callable[[int], Ratio]
+
+ADDS_NOTHING = Ratio.over(poly.ONE)
+
+
+def adds_exactly(value: int) -> Ratio:
+    """The generating function `x**value`."""
+    return Ratio.over({value: 1})
+
+
+def score(modifiers: Sequence[Modifier], value: int) -> int | None:
+    """What a die adds after clamps, counts and keeps by value, or None if it is dropped.
+
+    >>> drop_ones = Modifier.of(Action.DROP, Criterion.EQUAL, 1)
+    >>> count_high = Modifier.of(Action.COUNT_SUCCESSES, Criterion.AT_LEAST, 3)
+    >>> [score([drop_ones, count_high], face) for face in (1, 2, 3, 4)]
+    [None, 0, 1, 1]
+    """
+    is_counted = False
+    successes = 0
+    for modifier in modifiers:
+        if modifier.action in CLAMPS:
+            value = modifier.clamp(value)
+        elif modifier.action in COUNTS:
+            is_counted = True
+            if modifier.matches(value):
+                successes += 1 if modifier.action is Action.COUNT_SUCCESSES else -1
+        elif modifier.action is Action.KEEP:
+            if modifier.spares(value):
+                return None
+        elif modifier.matches(value):
+            return None
+    return successes if is_counted else value
+
+
+def replacement(reroll: Modifier, die: Distribution) -> Distribution:
+    """What a rerolled die finally shows. Rerolling until a face is spared conditions on that.
+
+    >>> from dicemath import d
+    >>> dict(replacement(Modifier.of(Action.REROLL, Criterion.EQUAL, 1), d(3)))
+    {2: 1/2, 3: 1/2}
+    """
+    if reroll.action is Action.REROLL_ONCE:
+        return die
+    if reroll.by_rank or all(map(reroll.matches, die)):
+        raise NeverEndsError("Every throw is rerolled, for ever. Spare a face, or use `ro`.")
+    return die.given(reroll.spares)
+
+
+def average(
+    die: Distribution, contribution: Contribution, only: Callable[[int], bool] | None = None
+) -> Ratio:
+    """The sum of `P(face) * contribution(face)`, over all faces or over those that `only` takes.
+
+    >>> from dicemath import d
+    >>> from dicemath._distributions.arithmetic import build
+    >>> dict(build(average(d(4), lambda face: adds_exactly(face // 2))))
+    {0: 1/4, 1: 1/2, 2: 1/4}
+    """
+    weights, total = die._weights()
+    spend(modifier_costs.average_over_faces(len(weights)))
+    faces = weights if only is None else filter(only, weights)
+    return mixture(((weights[face], contribution(face)) for face in faces), total)
+
+
+def contribution_under(
+    modifiers: Sequence[Modifier],
+    fresh: FreshDice,
+    final: Contribution = adds_exactly,
+    dropped: Ratio = ADDS_NOTHING,
+) -> Contribution:
+    """The contribution of a die that has yet to pass these per-die modifiers.
+
+    A die that passes them all contributes `final` of its score, and any other `dropped`.
+
+    Nothing is left to chance until the first reroll. A value that the reroll spares goes on to
+    the later modifiers. A value that it selects is forgotten, so all of those contribute the same:
+    the average, over the replacement die, of the contribution under the later modifiers.
+
+    >>> from dicemath import d
+    >>> from dicemath._distributions.arithmetic import build
+    >>> reroll_ones = Modifier.of(Action.REROLL_ONCE, Criterion.EQUAL, 1)
+    >>> contribution = contribution_under([reroll_ones], FreshDice(d(2), d(2)))
+    >>> dict(build(contribution(1))), dict(build(contribution(2)))
+    ({1: 1/2, 2: 1/2}, {2: 1})
+    """
+    before = list(takewhile(lambda modifier: modifier.action not in REROLLS, modifiers))
+    if len(before) == len(modifiers):
+        reroll = None
+        later = final
+    else:
+        reroll = modifiers[len(before)]
+        later = contribution_under(modifiers[len(before) + 1 :], fresh, final, dropped)
+
+    @cache
+    def thrown_again() -> Ratio:
+        assert reroll is not None
+        return average(replacement(reroll, fresh.rerolled), later)
+
+    def contribution(value: int) -> Ratio:
+        spend(modifier_costs.score_one_value(len(before)))
+        scored = score(before, value)
+        if scored is None:
+            return dropped
+        if reroll is not None and reroll.matches(scored):
+            return thrown_again()
+        return later(scored)
+
+    return contribution
+
+
+def contribution_with_explosion(
+    explosion: Modifier, fresh: FreshDice, each: Contribution
+) -> Contribution:
+    """The contribution of a first throw together with all the dice that it brings in.
+
+    Every one of those dice contributes `each`. The added dice are any number of throws that
+    explode and then one that stops, so their generating function is `stops / (1 - explodes)`.
+
+    A d2 that shows 2 and explodes totals 3 half of the time, 5 a quarter of the time, and so on:
+
+    >>> from dicemath import d
+    >>> from dicemath._distributions.arithmetic import build
+    >>> on_two = Modifier.of(Action.EXPLODE, Criterion.EQUAL, 2)
+    >>> contribution = contribution_with_explosion(on_two, FreshDice(d(2), d(2)), adds_exactly)
+    >>> [build(contribution(2))[total] for total in (3, 4, 5)]
+    [1/2, 0, 1/4]
+    """
+
+    def of_added_die(face: int) -> Ratio:
+        return each(face - explosion.penalty)
+
+    @cache
+    def all_added_dice() -> Ratio:
+        if explosion.action is Action.EXPLODE_ONCE:
+            return average(fresh.added, of_added_die)
+        stops = average(fresh.added, of_added_die, only=explosion.spares)
+        explodes = average(fresh.added, of_added_die, only=explosion.matches)
+        return stops * repeats(explodes, can_stop=bool(stops.top))
+
+    def contribution(value: int) -> Ratio:
+        if explosion.matches(value):
+            return each(value) * all_added_dice()
+        return each(value)
+
+    return contribution
+
+
+# One roll
+
+SortedRoll: TypeAlias = tuple[int, ...]  # the values of several dice, from lowest to highest
+
+
+def apply_to_roll(modifier: Modifier, roll: SortedRoll) -> tuple[tuple[int, ...], int]:
+    """The dice that stay, and how many fresh ones are to be thrown.
+
+    The modifier is not a count, and not an endless explosion.
+
+    >>> apply_to_roll(Modifier.of(Action.REROLL_ONCE, Criterion.LOWEST, 2), (1, 3, 3, 6))
+    ((3, 6), 2)
+    """
+    if modifier.action in CLAMPS:
+        return tuple(map(modifier.clamp, roll)), 0
+    selected = _selected(modifier, roll)
+    if modifier.action is Action.KEEP:
+        return tuple(selected.elements()), 0
+    if modifier.action is Action.EXPLODE_ONCE:
+        return roll, selected.total()
+    if modifier.action is Action.ADD_ONE_DIE:
+        return roll, min(selected.total(), 1)
+    others = tuple((Counter(roll) - selected).elements())
+    if modifier.action is Action.DROP:
+        return others, 0
+    return others, selected.total()
+
+
+def _selected(modifier: Modifier, roll: SortedRoll) -> Counter[int]:
+    """How many dice of each value the modifier selects.
+
+    Among equal dice every selector takes the same ones first, as Avrae's engine does. So where two
+    selectors take a value, the larger of their counts stands, and not the sum.
+    """
+    selected: Counter[int] = Counter()
+    for selector in modifier.selectors:
+        if selector.criterion is Criterion.HIGHEST:
+            selected |= Counter(roll[::-1][: selector.number])
+        elif selector.criterion is Criterion.LOWEST:
+            selected |= Counter(roll[: selector.number])
+        else:
+            selected |= Counter(filter(selector.matches, roll))
+    return selected
