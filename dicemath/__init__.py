@@ -14,7 +14,7 @@ from dicemath._distributions.explode import explode
 from dicemath._distributions.finite import Distribution, d
 from dicemath._distributions.table import Table
 from dicemath._distributions.unbounded import UnboundedDistribution
-from dicemath._notation.parse import parse
+from dicemath._notation.evaluate import parse
 from dicemath._pools.pool import Pool, combine
 from dicemath._problems.collection import wait_for_all
 from dicemath._problems.combinations import hit_combinations

@@ -6,7 +6,7 @@ from dicemath._base import algebra
 from dicemath._base.errors import DiceError
 from dicemath._base.reading import read_integer
 from dicemath._distributions.finite import Distribution
-from dicemath._notation.parse import Roll, read_roll
+from dicemath._notation.evaluate import Roll, read_roll
 
 try:
     from hypothesis import strategies as st

@@ -1,1 +1,4 @@
-"""Dice strings: text to a syntax tree to a distribution. Nothing is evaluated as Python."""
+"""Dice strings: text to a syntax tree, and the tree to calls on pools and distributions.
+
+Start reading at `evaluate`. Nothing is evaluated as Python.
+"""

@@ -1,22 +1,48 @@
-"""From a syntax tree to a distribution. `dicemath.floats` runs the same code on its own kind."""
+"""`parse`: a dice string's syntax tree, turned into calls on pools and distributions.
+
+This is the way that `10d10!!kh5` takes:
+
+1. `Parser` reads it as `Dice`, with two modifiers: compound on the top face, keep the highest 5.
+2. `_Evaluator._like_dice` calls `modified_dice.prepare`, which works the compounding into the die.
+   That gives the unbounded die `explode(d(10))`, and leaves the keep.
+3. A keep compares the dice with each other, so the ten dice go to `modified_dice.total`.
+4. That finds only a keep by rank, and asks for `Pool({explode(d(10)): 10}).ranks(slice(5, 10))`.
+
+`dicemath.floats` runs the same code, with its sums and arithmetic done in floats.
+"""
 
 import math
 import operator
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import TypeAlias
 
-from dicemath._base.errors import DiceError, NotationError
-from dicemath._base.limits import expect, spend, without_twin
-from dicemath._distributions.arithmetic import AnyDistribution, build
+from dicemath._base.errors import DiceError, LimitError, NotationError
+from dicemath._base.limits import metered, spend, without_twin
+from dicemath._base.printing import brief
+from dicemath._base.reading import read_choice
+from dicemath._distributions.arithmetic import AnyDistribution, Result
 from dicemath._distributions.finite import Distribution, d
-from dicemath._distributions.refusals import division_by_zero, no_rational_answer
-from dicemath._notation import dice
-from dicemath._notation.dialects import Dialect
-from dicemath._notation.throws import UNIT
-from dicemath._notation.tree import Call, Dice, Do, Fold, Group, Node, Selector, Step
+from dicemath._distributions.refusals import BOUND_THE_DICE, no_rational_answer
+from dicemath._kernels import modifier_costs
+from dicemath._notation.dialects import DIALECTS, Dialect
+from dicemath._notation.parser import Call, Dice, GroupedRolls, Negation, Node, Operations, Parser
+from dicemath._pools import modified_dice
+from dicemath._pools.fractional import ExactOrFloat, FractionalRoll
+from dicemath._pools.modifiers import Action, Criterion, Modifier
 
-_COMPARISONS = {
+Roll: TypeAlias = AnyDistribution | str
+ToFloats: TypeAlias = Callable[[AnyDistribution], ExactOrFloat]
+
+_ARITHMETIC: dict[str, Callable[[FractionalRoll, FractionalRoll], FractionalRoll]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "//": operator.floordiv,
+    "%": operator.mod,
+}
+_COMPARISONS: dict[str, Callable[[int, int], bool]] = {
     "<": operator.lt,
     "<=": operator.le,
     "=": operator.eq,
@@ -25,134 +51,164 @@ _COMPARISONS = {
     ">=": operator.ge,
     ">": operator.gt,
 }
+_ROUNDINGS = {
+    "floor": FractionalRoll.floor,
+    "ceil": FractionalRoll.ceil,
+    "round": FractionalRoll.round_half_up,
+}
+_EXTREMES = {
+    "min": Modifier.of(Action.KEEP, Criterion.LOWEST, 1),
+    "max": Modifier.of(Action.KEEP, Criterion.HIGHEST, 1),
+}
 
 
-class Real(NamedTuple):
-    """A roll whose outcomes are `whole / scale`: what `/` leaves until it is rounded."""
+@metered("parse", open_ended=True)
+def parse(text: str, *, dialect: str | None = None) -> Result:
+    """The distribution of a dice string. `dialect` is "roll20", "foundry" or "avrae".
 
-    whole: Any
-    scale: int = 1
-
-    def over(self, scale: int) -> Any:
-        return self.whole if scale == self.scale else self.whole * (scale // self.scale)
-
-    def rounded(self, how: str) -> Any:
-        if self.scale == 1:
-            return self.whole
-        if how == "round":  # a half goes up, as in JavaScript
-            return (self.whole * 2 + self.scale) // (2 * self.scale)
-        return self.whole // self.scale if how == "floor" else -(-self.whole // self.scale)
+    >>> parse("4d6kh3").mean()
+    15869/1296
+    >>> parse("3d6>4", dialect="roll20").mean(), parse("3d6>4", dialect="avrae").mean()
+    (3/2, 53/54)
+    """
+    return evaluate(text, dialect)
 
 
-class Evaluator:
-    """`lift` turns an exact distribution into the kind that sums and arithmetic are done in."""
+def read_roll(roll: Roll) -> AnyDistribution:
+    """The distribution that a parameter named `roll` stands for."""
+    if isinstance(roll, str):
+        return parse(roll)
+    if not isinstance(roll, AnyDistribution):
+        raise not_a_roll(roll)
+    return roll
 
-    def __init__(self, dialect: Dialect, lift: Callable[[Any], Any] | None = None) -> None:
+
+def not_a_roll(value: object) -> TypeError:
+    return TypeError(
+        f'A roll is a dice string or an exact distribution, not {brief(value)}. Write "2d6", '
+        "d(6) or Distribution([1, 2, 2, 3]). A float distribution goes with dicemath.floats."
+    )
+
+
+def evaluate(text: str, dialect: str | None, to_floats: ToFloats | None = None) -> ExactOrFloat:
+    """The distribution of a dice string. It is exact unless `to_floats` is given."""
+    if not isinstance(text, str):
+        raise TypeError(f'parse reads a string such as "2d6", not {brief(text)}.')
+    rules = DIALECTS[read_choice(dialect, "dialect", DIALECTS)]
+    try:
+        parser = Parser(text, rules)
+        tree = parser.parse()
+        if not (parser.explodes or parser.divides_by_dice):
+            return _Evaluator(rules, to_floats).result(tree)
+        # Floats hold neither endless outcomes nor the common denominator of many divisors.
+        with without_twin(BOUND_THE_DICE if parser.explodes else ""):
+            exact = _Evaluator(rules).result(tree)
+        return to_floats(exact) if to_floats else exact
+    except RecursionError:
+        raise LimitError(
+            "This string is nested deeper than Python's stack allows, whatever the limit nesting "
+            "says. Use fewer brackets, or raise sys.setrecursionlimit."
+        ) from None
+
+
+class _Evaluator:
+    """Walks a tree. Modifiers are always worked out exactly, before `to_floats` is applied."""
+
+    def __init__(self, dialect: Dialect, to_floats: ToFloats | None = None) -> None:
         self._dialect = dialect
-        self._lift = lift or (lambda exact: exact)
-        self._exact = Evaluator(dialect) if lift else self
+        self._to_floats = to_floats
+        self._exact: _Evaluator = _Evaluator(dialect) if to_floats else self
 
-    def total(self, tree: Node) -> Any:
-        """The distribution of the result. Only Avrae leaves a fraction, and cuts it toward 0."""
-        whole, scale = self.value(tree)
-        if scale == 1:
-            return whole
-        if not isinstance(whole, AnyDistribution):
-            return whole.map(lambda k: math.trunc(Fraction(k, scale)))
-        up, down = whole.clamp(low=0) // scale, -(-whole.clamp(high=0) // scale)
-        return build(up._ratio() + down._ratio() - UNIT)
+    def result(self, tree: Node) -> ExactOrFloat:
+        """The distribution of a whole tree. Only Avrae leaves a fraction, and cuts it toward 0."""
+        return self._value(tree).truncate()
 
-    def value(self, node: Node) -> Real:
-        spend(100_000)
+    def _converted(self, exact: AnyDistribution) -> ExactOrFloat:
+        return self._to_floats(exact) if self._to_floats else exact
+
+    def _value(self, node: Node) -> FractionalRoll:
+        spend(modifier_costs.evaluate_one_node())
         if isinstance(node, Fraction):
-            return Real(self._lift(Distribution([node.numerator])), node.denominator)
+            constant = Distribution([node.numerator])
+            return FractionalRoll(self._converted(constant), node.denominator)
         if isinstance(node, Dice):
-            return Real(self._dice(node))
-        if isinstance(node, Group):
+            return FractionalRoll(self._dice(node))
+        if isinstance(node, GroupedRolls):
             return self._group(node)
         if isinstance(node, Call):
             return self._call(node)
-        result = self.value(node.first)
-        for name, operand in node.rest:
-            result = self._binary(name, result, self.value(operand))
-        return result
+        if isinstance(node, Negation):
+            return -self._value(node.operand)
+        return self._operations(node)
 
-    def _binary(self, name: str, a: Real, b: Real) -> Real:
-        if name == "*":
-            return Real(a.whole * b.whole, a.scale * b.scale)
-        if name == "/":
-            return _divided(a, b)
-        scale = math.lcm(a.scale, b.scale)
-        left, right = a.over(scale), b.over(scale)
-        if name in _COMPARISONS:
-            return Real((left - right).clamp(-1, 1).map(lambda k: _COMPARISONS[name](k, 0)))
-        if name == "//":
-            return Real(left // right)
-        return Real(
-            left + right if name == "+" else left - right if name == "-" else left % right, scale
-        )
+    def _operations(self, node: Operations) -> FractionalRoll:
+        left = self._value(node.first)
+        for symbol, operand in node.rest:
+            right = self._value(operand)
+            if symbol in _COMPARISONS:
+                left = left.compared(_COMPARISONS[symbol], right)
+            else:
+                left = _ARITHMETIC[symbol](left, right)
+        return left
 
-    def _call(self, node: Call) -> Real:
-        if node.name in ("min", "max"):
-            keep = Step(Do.KEEP, (Selector("l" if node.name == "min" else "h", 1),))
-            return self._group(Group(node.arguments, (keep,)))
-        real = self.value(node.arguments[0])
-        if node.name in ("-", "abs"):
-            return Real(-real.whole if node.name == "-" else abs(real.whole), real.scale)
-        return Real(real.rounded(node.name))
+    def _call(self, node: Call) -> FractionalRoll:
+        if node.name in _EXTREMES:
+            return self._group(GroupedRolls(node.arguments, (_EXTREMES[node.name],)))
+        argument = self._value(node.arguments[0])
+        if node.name == "abs":
+            return abs(argument)
+        return FractionalRoll(_ROUNDINGS[node.name](argument))
 
-    def _group(self, node: Group) -> Real:
-        if not node.steps:
-            return self.value(Fold(Fraction(0), tuple(("+", item) for item in node.items)))
-        items = [self._exact.value(item) for item in node.items]
-        scale = math.lcm(*(item.scale for item in items))
-        if scale > 1 and any(
-            s.how not in ("h", "l") for step in node.steps for s in step.selectors
-        ):
+    def _group(self, node: GroupedRolls) -> FractionalRoll:
+        if not node.modifiers:
+            additions = tuple(("+", item) for item in node.items)
+            return self._value(Operations(Fraction(0), additions))
+        items = [self._exact._value(item) for item in node.items]
+        # A common denominator keeps the order of the items, but not their values.
+        denominator = math.lcm(*(item.denominator for item in items))
+        selectors = [selector for modifier in node.modifiers for selector in modifier.selectors]
+        if denominator > 1 and not all(selector.by_rank for selector in selectors):
             raise NotationError("dicemath lacks picking fractions by value. Round each one first.")
-        kinds = [(item.over(scale), 1) for item in items]
-        return Real(self._lift(dice.total(kinds, dice.NO_SOURCE, node.steps)), scale)
+        kinds = [(item.numerator_over(denominator), 1) for item in items]
+        total = modified_dice.total(kinds, modified_dice.NO_FRESH_DICE, node.modifiers)
+        return FractionalRoll(self._converted(total), denominator)
 
-    def _whole(self, node: Node, what: str) -> Any:
-        real = self._exact.value(node)
-        if real.scale > 1 and (real.whole % real.scale).max():
-            raise DiceError(f"{what} is not always a whole number. Round it with floor or ceil.")
-        return real.rounded("floor")
-
-    def _dice(self, node: Dice) -> Any:
-        count = self._whole(node.count, "The number of dice")
+    def _dice(self, node: Dice) -> ExactOrFloat:
+        """The total of dice whose number and size may themselves be rolls, as in `(d4)d(d6)`."""
+        count = self._whole_number(node.count, "The number of dice")
         if count.min() < 0:
             raise DiceError("The number of dice can be negative. Write it as max(0, ...).")
         if isinstance(node.faces, tuple):
-            return self._of_size(count, Distribution(node.faces), node)
-        sides = _listable(self._whole(node.faces, "The size of a die"), "A die of unbounded size")
-        if len(sides) == 1:
-            return self._of_size(count, d(sides.max()), node)
-        expect(1000 * sum(map(abs, sides)))
-        return self._lift(sides.map(lambda size: self._exact._of_size(count, d(size), node)))
+            return self._like_dice(count, Distribution(node.faces), node.modifiers)
+        sizes = self._whole_number(node.faces, "The size of a die")
+        if not isinstance(sizes, Distribution):
+            raise no_rational_answer("A die of unbounded size")
+        if len(sizes) == 1:
+            return self._like_dice(count, d(sizes.max()), node.modifiers)
+        total = sizes.map(lambda size: self._exact._like_dice(count, d(size), node.modifiers))
+        return self._converted(total)
 
-    def _of_size(self, count: Any, base: Distribution, node: Dice) -> Any:
-        die, source, steps = dice.prepare(base, node.steps, self._dialect.as_written)
-        if (each := dice.single(die, source, steps)) is not None:
-            return (count.max() if count.min() == count.max() else count) @ self._lift(each)
-        counts = _listable(count, "Keeping among an unbounded number of dice")
+    def _whole_number(self, node: Node, what: str) -> AnyDistribution:
+        value = self._exact._value(node)
+        if not value.is_always_whole():
+            raise DiceError(f"{what} is not always a whole number. Round it with floor or ceil.")
+        whole: AnyDistribution = value.floor()
+        return whole
+
+    def _like_dice(
+        self, count: AnyDistribution, base: Distribution, written: tuple[Modifier, ...]
+    ) -> ExactOrFloat:
+        """The total of `count` throws of the die `base`, under the modifiers written after it."""
+        as_written = self._dialect.as_written
+        die, fresh, modifiers = modified_dice.prepare(base, written, as_written=as_written)
+        if modified_dice.leaves_dice_independent(modifiers):
+            # This sum is the one that floats speed up, and its count may be unbounded.
+            each = self._converted(modified_dice.single_die(die, fresh, modifiers))
+            if count.min() == count.max():
+                return count.max() @ each
+            return count @ each
+        if not isinstance(count, Distribution):
+            raise no_rational_answer("Keeping among an unbounded number of dice")
         with without_twin():
-            return self._lift(counts.map(lambda n: dice.total([(die, n)], source, steps)))
-
-
-def _listable(value: Any, what: str) -> Distribution:
-    if not isinstance(value, Distribution):
-        raise no_rational_answer(what)
-    return value
-
-
-def _divided(a: Real, b: Real) -> Real:
-    if isinstance(b.whole, AnyDistribution):
-        _listable(b.whole, "Division by an unbounded roll")
-    if 0 in b.whole:
-        raise division_by_zero()
-    multiple = 1
-    for divisor in b.whole:
-        spend(200 + multiple.bit_length() * (1 + len(b.whole) / 100))
-        multiple = math.lcm(multiple, divisor)
-    return Real(a.whole * b.whole.map(lambda k: multiple // k * b.scale), a.scale * multiple)
+            total = count.map(lambda n: modified_dice.total([(die, n)], fresh, modifiers))
+            return self._converted(total)

@@ -7,70 +7,113 @@ from dicemath._base.errors import NotationError
 from dicemath._base.limits import check
 from dicemath._base.printing import shortened
 
-_TYPED = {0xFF01 + i: chr(0x21 + i) for i in range(94)} | str.maketrans(  # full-width forms
+_FULL_WIDTH_FORMS = {0xFF01 + i: chr(0x21 + i) for i in range(94)}
+_LOOK_ALIKES = _FULL_WIDTH_FORMS | str.maketrans(
     dict.fromkeys("−–—‐‑", "-")
     | dict.fromkeys("×✕·∗", "*")
     | dict.fromkeys("\u200b\u2060\ufeff", " ")
     | {"÷": "/", "≥": ">=", "≤": "<=", "≠": " != "}
 )
+# A chat command such as `/roll`, a `[label]`, or a `# note`.
 _IGNORED = re.compile(r"\A\s*(?:/roll|/r|!roll|!r)\s|\[[^\[\]]*\]|#.*", re.IGNORECASE)
-_REPEATED = re.compile(r"\s*\d+\s*(?=#\s*\d*d[\d%f])", re.IGNORECASE)
+# The `6` of `6#4d6`.
+_REPEAT_COUNT = re.compile(r"\s*\d+\s*(?=#\s*\d*d[\d%f])", re.IGNORECASE)
+
+
+def _as_shown(character: str) -> str:
+    if character.isspace():
+        return " "
+    return character if character.isprintable() else "?"
+
+
+def _as_read(character: str) -> str:
+    if character.isspace():
+        return " "
+    return character.lower() if character.isascii() else "?"
 
 
 class Scanner:
+    r"""Reads a string from left to right, by regular expressions on lower-case ASCII.
+
+    What is ignored is blanked and not removed, so that a place in the text that is read is the
+    same place in the text that an error shows.
+
+    >>> scanner = Scanner("/roll 2 D6 [fire]")
+    >>> scanner.integer("a number"), scanner.take("d"), scanner.take("%"), scanner.take(r"\d")
+    (2, 'd', None, '6')
+    """
+
     def __init__(self, text: str) -> None:
         check("text_length", len(text))
-        typed = text.translate(_TYPED)
-        self._shown = "".join(" " if c.isspace() else c if c.isprintable() else "?" for c in typed)
+        typed = text.translate(_LOOK_ALIKES)
         blanked = _IGNORED.sub(lambda found: " " * len(found[0]), typed)
-        self._text = "".join(
-            " " if c.isspace() else c.lower() if c.isascii() else "?" for c in blanked
-        )
-        self.at = 0
-        if repeated := _REPEATED.match(typed):
-            problem = (
-                "Some rollers repeat a roll with `#`, but here it starts a note. Give one roll."
+        self._shown = "".join(map(_as_shown, typed))
+        self._text = "".join(map(_as_read, blanked))
+        self.cursor = 0
+        repeat_count = _REPEAT_COUNT.match(typed)
+        if repeat_count:
+            raise self.error(
+                "Some rollers repeat a roll with `#`, but here it starts a note. Give one roll.",
+                repeat_count.end(),
             )
-            raise self.error(problem, repeated.end())
-
-    def peek(self, pattern: str, *, attached: bool = False) -> re.Match[str] | None:
-        """The match at the cursor, after any spaces unless it must be `attached`."""
-        return re.compile(pattern).match(self._text, self.at if attached else self.next_place())
-
-    def take(self, pattern: str, *, attached: bool = False) -> str | None:
-        if found := self.peek(pattern, attached=attached):
-            self.at = found.end()
-            return found[0]
-        return None
-
-    def need(self, pattern: str, what: str) -> str:
-        if (text := self.take(pattern)) is None:
-            raise self.error(f"Expected {what} here.")
-        return text
-
-    def integer(self, what: str, *, signed: bool = False) -> int:
-        sign = -1 if signed and self.take("[-+]") == "-" else 1
-        return sign * digits.from_text(self.need(r"\d+", what))
 
     def next_place(self) -> int:
-        place = self.at
+        """The place of the first character at or after the cursor that is not a space."""
+        place = self.cursor
         while self._text[place : place + 1] == " ":
             place += 1
         return place
 
-    def since(self, place: int) -> str:
-        """The clean text from `place` to the cursor, to quote in a message."""
-        return shortened(self._text[place : self.at].replace(" ", ""), 40)
+    def peek(self, pattern: str, *, attached: bool = False) -> re.Match[str] | None:
+        """The match at the cursor, after any spaces unless it must be `attached`."""
+        place = self.cursor if attached else self.next_place()
+        return re.compile(pattern).match(self._text, place)
 
-    def ahead(self, pattern: str, default: str) -> str:
-        """The same for the first group of a pattern at the cursor."""
+    def take(self, pattern: str) -> str | None:
+        """Move past the pattern and return its text, which may be empty, or else return None."""
         found = self.peek(pattern)
-        return shortened(found[1].replace(" ", ""), 40) if found else default
+        if found is None:
+            return None
+        self.cursor = found.end()
+        return found[0]
+
+    def require(self, pattern: str, what: str) -> str:
+        """Take the pattern, or raise an error that says `what` was expected."""
+        text = self.take(pattern)
+        if text is None:
+            raise self.error(f"Expected {what} here.")
+        return text
+
+    def integer(self, what: str, *, signed: bool = False) -> int:
+        negative = signed and self.take("[-+]") == "-"
+        number = digits.from_text(self.require(r"\d+", what))
+        return -number if negative else number
+
+    def quote_since(self, place: int) -> str:
+        """The clean text from `place` to the cursor, to quote in a message."""
+        return _quoted(self._text[place : self.cursor])
+
+    def quote_ahead(self, pattern: str, default: str = "") -> str:
+        """The clean text of the first group of a pattern at the cursor, if it matches."""
+        found = self.peek(pattern)
+        return _quoted(found[1]) if found else default
 
     def error(self, problem: str, place: int | None = None) -> NotationError:
-        """`problem`, with the text and a caret under the place."""
-        place = self.next_place() if place is None else place
+        """An error that states the problem, and shows the text with a caret under the place."""
+        if place is None:
+            place = self.next_place()
         start = max(place - 50, 0)
-        before = ("..." if start else "") + self._shown[start:place]
-        after = self._shown[place : place + 20] + ("..." if self._shown[place + 20 :] else "")
-        return NotationError(f"{problem}\n  {(before + after).rstrip()}\n  {' ' * len(before)}^")
+        stop = place + 20
+        before = self._shown[start:place]
+        after = self._shown[place:stop]
+        if start > 0:
+            before = "..." + before
+        if stop < len(self._shown):
+            after += "..."
+        excerpt = (before + after).rstrip()
+        caret = " " * len(before) + "^"
+        return NotationError(f"{problem}\n  {excerpt}\n  {caret}")
+
+
+def _quoted(text: str) -> str:
+    return shortened(text.replace(" ", ""), 40)

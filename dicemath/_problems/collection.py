@@ -17,7 +17,7 @@ from dicemath._kernels import polynomials as poly
 from dicemath._kernels.costs import product_cost
 from dicemath._kernels.powers import power
 from dicemath._kernels.ratios import Ratio, mixture
-from dicemath._notation.parse import Roll, read_roll
+from dicemath._notation.evaluate import Roll, read_roll
 
 
 @metered()

@@ -7,7 +7,7 @@ from dicemath._base.reading import read_integer
 from dicemath._distributions.table import Table
 from dicemath._distributions.weights import value_of
 from dicemath._kernels.powers import growth
-from dicemath._notation.parse import Roll
+from dicemath._notation.evaluate import Roll
 from dicemath._problems.track import moving, read_track
 
 

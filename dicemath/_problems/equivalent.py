@@ -13,7 +13,7 @@ from dicemath._distributions.refusals import has_symbols, no_rational_answer
 from dicemath._kernels import Terms
 from dicemath._kernels import polynomials as poly
 from dicemath._kernels.powers import power
-from dicemath._notation.parse import Roll, read_roll
+from dicemath._notation.evaluate import Roll, read_roll
 
 Faces = tuple[int, ...]
 

@@ -14,7 +14,7 @@ from dicemath._distributions.arithmetic import AnyDistribution, Result, build
 from dicemath._distributions.table import Table
 from dicemath._kernels import polynomials as poly
 from dicemath._kernels.ratios import Ratio
-from dicemath._notation.parse import Roll, read_roll
+from dicemath._notation.evaluate import Roll, read_roll
 from dicemath._problems.repeats import coin
 
 Pattern = tuple[int, ...]

@@ -15,7 +15,7 @@ from dicemath._distributions.refusals import no_rational_answer
 from dicemath._kernels import polynomials as poly
 from dicemath._kernels import quotients
 from dicemath._kernels.powers import growth
-from dicemath._notation.parse import Roll, read_roll
+from dicemath._notation.evaluate import Roll, read_roll
 
 
 def read_dice(dice: Any) -> list[Any]:

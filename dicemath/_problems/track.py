@@ -21,7 +21,7 @@ from dicemath._kernels import Terms, packing, quotients, series
 from dicemath._kernels import polynomials as poly
 from dicemath._kernels.powers import growth
 from dicemath._kernels.ratios import Ratio
-from dicemath._notation.parse import Roll, read_roll
+from dicemath._notation.evaluate import Roll, read_roll
 
 
 def check_advances(die: Any) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from dicemath._base.limits import metered
 from dicemath._distributions.arithmetic import AnyDistribution
-from dicemath._notation.parse import evaluate, not_a_roll
+from dicemath._notation.evaluate import evaluate, not_a_roll
 from dicemath.floats._distribution import Distribution
 from dicemath.floats._lazy import rounded
 from dicemath.floats._summaries import Summaries

@@ -7,7 +7,7 @@ from dicemath import Chain, DiceError, Distribution, NeverEndsError, d
 from dicemath._base.printing import brief
 from dicemath._base.reading import read_choice, read_integer
 from dicemath._distributions.arithmetic import Result
-from dicemath._notation.parse import Roll
+from dicemath._notation.evaluate import Roll
 from dicemath._problems.track import read_track
 from dicemath.games._board import Board
 

@@ -15,7 +15,7 @@ from dicemath._distributions.table import extremes
 from dicemath._distributions.weights import value_of
 from dicemath._kernels import polynomials as poly
 from dicemath._kernels import quotients, series
-from dicemath._notation.parse import Roll
+from dicemath._notation.evaluate import Roll
 from dicemath._problems.track import hit_probabilities, read_track, stopping_totals
 from dicemath.proofs import checker
 from dicemath.proofs._certificate import Certificate, too_large

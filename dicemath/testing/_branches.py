@@ -19,7 +19,7 @@ from dicemath._distributions.finite import Distribution
 from dicemath._distributions.refusals import has_symbols
 from dicemath._distributions.weights import value_of
 from dicemath._kernels import Quotient, quotients
-from dicemath._notation.parse import Roll, read_roll
+from dicemath._notation.evaluate import Roll, read_roll
 from dicemath.testing._scripted import Fork, Scripted, not_repeatable
 
 Roller = Callable[[random.Random], int]

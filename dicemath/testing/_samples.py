@@ -20,7 +20,7 @@ from dicemath._base.reading import read_integer, read_rate
 from dicemath._distributions.arithmetic import AnyDistribution
 from dicemath._distributions.finite import Distribution
 from dicemath._distributions.refusals import has_symbols
-from dicemath._notation.parse import Roll, read_roll
+from dicemath._notation.evaluate import Roll, read_roll
 
 Finding = tuple[float, str]  # the logarithm of a bound on the chance of so odd a sample, and why
 
