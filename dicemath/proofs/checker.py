@@ -11,14 +11,19 @@ import json
 import math
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Sequence
 from fractions import Fraction
 from typing import Any
 
 __all__: list[str] = []  # a script; programs use dicemath.proofs.Certificate
 
-FORMAT, VERSION = "dicemath-certificate", 1
-MOST_BYTES, MOST_DIGITS = 32 * 2**20, 50_000
+FORMAT = "dicemath-certificate"
+VERSION = 1
+MOST_BYTES = 32 * 2**20
+MOST_DIGITS = 50_000  # in a numerator or a denominator
+DIGITS_AT_ONCE = 600  # Python's limit on the digits that `int` reads can be set as low as 640
+
+# The fields of each kind of certificate, and the shape of each field.
 TRACK = {"die": dict[int, Fraction], "hits": list[Fraction]}
 EXTREME = {**TRACK, "start": int, "squares": list[int]}
 CHAIN = {
@@ -42,7 +47,7 @@ Data = dict[str, Any]
 
 
 class Invalid(Exception):
-    pass
+    """The certificate is malformed or false. The message says where."""
 
 
 def require(holds: object, failure: str) -> None:
@@ -60,9 +65,10 @@ def check_chances(chances: dict[int, Fraction], name: str) -> None:
 
 def check_hits(data: Data) -> tuple[dict[int, Fraction], list[Fraction]]:
     """A total lands on n by a move of k from n - k. With u[0] = 1, that fixes each u[n]."""
-    die, u = data["die"], [Fraction(1), *data["hits"]]
+    die = data["die"]
+    u = [Fraction(1), *data["hits"]]
     check_chances(die, "the roll")
-    require(min(die) >= 0 < max(die), "The roll must advance, and never go back.")
+    require(min(die) >= 0 and max(die) > 0, "The roll must advance, and never go back.")
     move = {k: p / (1 - die.get(0, 0)) for k, p in die.items() if k}  # a 0 changes nothing
     for n in range(1, len(u)):
         arrivals = sum(p * u[n - k] for k, p in move.items() if k <= n)
@@ -90,18 +96,23 @@ def check_track(data: Data) -> None:
     else:
         # Each u[n] is an average of the m before it. So once m in a row lie strictly to one side
         # of a value, all later ones do.
-        start, m = data["start"], max(move)
+        start = data["start"]
+        m = max(move)
         require(
             1 <= start <= last - m + 1, f"The hits must end with {m} squares from the start on."
         )
-        best = (min if data["kind"] == "least_likely" else max)(u[start:])
+        best = min(u[start:]) if data["kind"] == "least_likely" else max(u[start:])
         squares = [n for n in range(start, last + 1) if u[n] == best]
         require(squares == data["squares"], "Those are not the extreme squares among the hits.")
         require(best not in u[-m:], f"The last {m} squares do not all pass the extreme strictly.")
 
 
-def reached(edges: list[Any], origins: Iterable[int], within: Any) -> set[int]:
-    found, todo = set(origins), list(origins)
+def reached(
+    edges: Sequence[Iterable[int]], origins: Iterable[int], within: Container[int]
+) -> set[int]:
+    """The states that can be reached from `origins`, without leaving `within`."""
+    found = set(origins)
+    todo = list(found)
     while todo:
         new = {j for j in edges[todo.pop()] if j in within and j not in found}
         found |= new
@@ -115,7 +126,8 @@ def check_classes(steps: list[dict[int, Fraction]], classes: list[list[int]]) ->
     A closed class whose states all reach each other has one stationary distribution. A state that
     can reach such a class is left for good, so its mean number of visits is finite and unique.
     """
-    states, recurrent = range(len(steps)), {i for members in classes for i in members}
+    states = range(len(steps))
+    recurrent = {i for members in classes for i in members}
     require(all(classes) and recurrent <= set(states), "A class is empty, or names no state.")
     require(len(recurrent) == sum(map(len, classes)), "The classes overlap.")
     back: list[list[int]] = [[] for _ in states]
@@ -134,26 +146,28 @@ def check_classes(steps: list[dict[int, Fraction]], classes: list[list[int]]) ->
 
 def check_chain(data: Data) -> None:
     """`values` holds the long-run share of a recurrent state, and the mean visits to any other."""
-    start, steps, values = data["start"], data["steps"], data["values"]
+    start = data["start"]
+    steps = data["steps"]
+    values = data["values"]
     states = range(len(data["states"]))
     require(len(steps) == len(values) == len(states), "Each state needs one step and one value.")
-    for name, chances in [
-        ("the start", start),
-        *((f"step {i}", s) for i, s in enumerate(steps) if s),
-    ]:
+    rows = {"the start": start} | {f"step {i}": step for i, step in enumerate(steps) if step}
+    for name, chances in rows.items():
         check_chances(chances, name)
         require(all(j in states for j in chances), f"There is no such state in {name}.")
     recurrent = check_classes(steps, data["classes"])
     entering = [start.get(j, 0) for j in states]  # from the start and the states that are left
     circling = [values[j] if not steps[j] else 0 for j in states]  # from within a class
     for i in states:
+        flow = circling if i in recurrent else entering
         for j, p in steps[i].items():
-            (circling if i in recurrent else entering)[j] += values[i] * p
+            flow[j] += values[i] * p
     for j in states:
         balance = circling[j] if j in recurrent else entering[j]
         require(values[j] == balance, f"The balance equation fails at state {j}.")
     for members in data["classes"]:
-        held, entered = (sum(of[j] for j in members) for of in (values, entering))
+        held = sum(values[j] for j in members)
+        entered = sum(entering[j] for j in members)
         require(held == entered, f"The class of state {members[0]} does not hold what enters it.")
     if data["kind"] == "mean_length":
         require(not any(steps[i] for i in recurrent), "The game may never end.")
@@ -163,7 +177,10 @@ def check_chain(data: Data) -> None:
 
 def check(raw: Data) -> None:
     data = parse(raw)
-    (check_track if "die" in data else check_chain)(data)
+    if "die" in data:
+        check_track(data)
+    else:
+        check_chain(data)
     require(
         raw["sha256"] == digest(raw),
         "The equations hold, but the file was changed: its digest differs.",
@@ -174,6 +191,7 @@ def check(raw: Data) -> None:
 
 
 def figure(value: Fraction) -> str:
+    """The fraction if it fits on a line, or else its size if that fits in a float."""
     if value.numerator.bit_length() + value.denominator.bit_length() < 200:
         return str(value)
     exponent = math.floor(math.log10(value.numerator) - math.log10(value.denominator))
@@ -193,7 +211,7 @@ def statement(data: Data) -> str:
     faces = sorted(data["die"])
     scale = math.lcm(*(p.denominator for p in data["die"].values()))
     roll = f"the listed roll of {faces[0]} to {faces[-1]}"
-    if faces[-1] - faces[0] < 24 and scale < 10**9:
+    if faces[-1] - faces[0] < 24 and scale < 10**9:  # few and short enough for a sentence
         weights = (data["die"].get(k, 0) * scale for k in range(faces[0], faces[-1] + 1))
         roll = f"a roll of {faces[0]} to {faces[-1]} with weights {', '.join(map(str, weights))}"
     if kind == "hits":
@@ -220,12 +238,14 @@ def digest(raw: Data) -> str:
 
 def integer(digits: str) -> int:
     """In pieces, since Python refuses to read a very long integer at once."""
-    return (
-        int(digits) if len(digits) <= 600 else integer(digits[:-600]) * 10**600 + int(digits[-600:])
-    )
+    if len(digits) <= DIGITS_AT_ONCE:
+        return int(digits)
+    scale: int = 10**DIGITS_AT_ONCE
+    return integer(digits[:-DIGITS_AT_ONCE]) * scale + int(digits[-DIGITS_AT_ONCE:])
 
 
 def convert(value: Any, shape: Any, name: str) -> Any:
+    """A JSON value in the shape that `FIELDS` gives for the field `name`."""
     wrong = f"{DAMAGED}: `{name}` does not have the documented form."
     if shape is Fraction:
         require(isinstance(value, str) and re.fullmatch("[0-9]+/[1-9][0-9]*", value), wrong)
@@ -247,7 +267,8 @@ def parse(raw: Any) -> Data:
     require(
         isinstance(raw, dict) and raw.get("format") == FORMAT, "This is not a dicemath certificate."
     )
-    version, kind = raw.get("version"), raw.get("kind")
+    version = raw.get("version")
+    kind = raw.get("kind")
     require(type(version) is int and version >= 1, f"{DAMAGED}: no whole version number.")
     require(
         version == VERSION,
