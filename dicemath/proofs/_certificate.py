@@ -1,13 +1,18 @@
-"""`Certificate`: an answer, with the numbers that prove it."""
+"""`Certificate`: an answer, with the numbers that prove it.
+
+A certificate is stored as the JSON object that docs/proofs.md describes. `checker` alone decides
+whether that object is well formed and true. This module writes it, and reads answers out of it.
+"""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 from dicemath._base import algebra, digits
+from dicemath._base.algebra import Exact
 from dicemath._base.errors import LimitError, ProofError
 from dicemath._base.printing import brief
 from dicemath._base.values import Frozen, Pickled, pickled
@@ -15,49 +20,13 @@ from dicemath._distributions.finite import Distribution
 from dicemath._distributions.table import Table
 from dicemath.proofs import _latex, checker
 
+Json: TypeAlias = "int | str | list[Json] | dict[str, Json] | None"
+Field: TypeAlias = "int | Exact | Sequence[Field] | Mapping[int, Field]"
 
-@contextmanager
-def _checking() -> Iterator[None]:
-    try:
-        yield
-    except checker.Invalid as error:
-        raise ProofError(str(error)) from None
-    except RecursionError:
-        raise ProofError(f"{checker.DAMAGED}: it is nested too deeply.") from None
-
-
-def _written(value: Any) -> Any:
-    """A field as JSON holds it: every chance is "n/d" text."""
-    if isinstance(value, dict):
-        return {str(key): _written(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return list(map(_written, value))
-    return (
-        value if isinstance(value, int) else f"{digits.to_text(value.p)}/{digits.to_text(value.q)}"
-    )
-
-
-def _label(state: Any) -> Any:
-    """A state as JSON. One that JSON cannot hold is kept as its `repr`."""
-    if isinstance(state, tuple):
-        return list(map(_label, state))
-    if isinstance(state, frozenset):
-        return {"set": sorted(map(_label, state), key=json.dumps)}
-    if state is None or isinstance(state, str | bool):
-        return state
-    whole = hasattr(state, "__index__") and abs(state.__index__()) < 10**600
-    return state.__index__() if whole else {"repr": repr(state)}
-
-
-def _state(label: Any) -> Any:
-    if isinstance(label, list):
-        return tuple(map(_state, label))
-    if isinstance(label, dict):
-        members = label.get("set")
-        return (
-            frozenset(map(_state, members)) if isinstance(members, list) else str(label.get("repr"))
-        )
-    return label
+# Half of what the checker reads, so that a file still loads once an editor has saved it as UTF-16.
+MOST_BYTES_WRITTEN = checker.MOST_BYTES // 2
+# JSON reads integers with `int`, whose limit on digits can be set as low as 640.
+_INTEGER_LABEL_BOUND = 10**600
 
 
 class Certificate(Frozen):
@@ -65,13 +34,15 @@ class Certificate(Frozen):
 
     >>> from dicemath.proofs import prove_most_likely
     >>> certificate = Certificate.from_json(prove_most_likely("2d6").to_json())
-    >>> certificate.verify(), certificate.result
-    (True, 7  1417/7776  0.18223)
+    >>> certificate.verify()
+    True
+    >>> certificate.result
+    7  1417/7776  0.18223
     """
 
-    _raw: checker.Data
-    _issued = False
-    _states: list[Any] | None  # the caller's own states, where the certificate was made here
+    _raw: checker.Data  # the JSON object, with its fractions as text
+    _states: list[Hashable] | None  # the caller's own states, of which JSON holds only labels
+    _trusted: bool  # whether it comes straight from a prover, and not from a file
 
     def __init__(self) -> None:
         raise TypeError(
@@ -79,28 +50,14 @@ class Certificate(Frozen):
         )
 
     @staticmethod
-    def _of(raw: checker.Data, states: list[Any] | None = None) -> "Certificate":
-        made = object.__new__(Certificate)
-        vars(made).update(_raw=raw, _states=states)
-        return made
-
-    @staticmethod
-    def _issue(kind: str, states: list[Any] | None = None, **fields: Any) -> "Certificate":
-        raw = {"format": checker.FORMAT, "version": checker.VERSION, "kind": kind}
-        raw |= _written(fields) | ({} if states is None else {"states": list(map(_label, states))})
-        made = Certificate._of(raw | {"sha256": checker.digest(raw)}, states)
-        vars(made)["_issued"], text = True, made.to_json()
-        # Half the size, so that it still loads once an editor has saved it as UTF-16.
-        if (
-            len(text) > checker.MOST_BYTES // 2
-            or max(map(len, text.replace("/", '"').split('"'))) > checker.MOST_DIGITS
-        ):
-            raise too_large()
-        return made
-
-    @staticmethod
     def from_json(text_or_bytes: str | bytes) -> "Certificate":
-        """A saved certificate. This checks its form; `verify` checks what it says."""
+        """Load a saved certificate. This checks its form, and `verify` checks what it says.
+
+        >>> from dicemath.proofs import prove_hits
+        >>> certificate = prove_hits("d2", 3)
+        >>> Certificate.from_json(certificate.to_json()) == certificate
+        True
+        """
         if not isinstance(text_or_bytes, str | bytes | bytearray):
             raise TypeError(
                 f"from_json takes the file's text or bytes, not {brief(text_or_bytes)}. "
@@ -108,76 +65,96 @@ class Certificate(Frozen):
             )
         if isinstance(text_or_bytes, str) and text_or_bytes.endswith(".json"):
             raise ProofError("That is a file's name. Give its content: Path(name).read_bytes().")
-        with _checking():
-            made = Certificate._of(checker.read(text_or_bytes))
-        made._data  # noqa: B018
-        return made
-
-    @cached_property
-    def _data(self) -> checker.Data:
-        with _checking():
-            return checker.parse(self._raw)
+        return _load(text_or_bytes)
 
     def verify(self) -> bool:
-        """True, or a `ProofError` that names the step that fails."""
+        """Return True if the proof holds, or raise a `ProofError` that names the step that fails.
+
+        >>> from dicemath.proofs import prove_hits
+        >>> certificate = prove_hits("d2", 3)
+        >>> certificate.verify()
+        True
+        >>> Certificate.from_json(certificate.to_json().replace("3/4", "2/3")).verify()
+        Traceback (most recent call last):
+        dicemath.proofs.ProofError: The recurrence fails at square 2.
+        """
         return self._verified
-
-    @cached_property
-    def _verified(self) -> bool:
-        with _checking():
-            checker.check(self._raw)
-        return True
-
-    @property
-    def _sound(self) -> checker.Data:
-        """The data, which if it came from a file must verify before anything is made of it."""
-        if not self._issued:
-            self.verify()
-        return self._data
 
     @property
     def statement(self) -> str:
-        """What is proved, as a sentence."""
-        return checker.statement(self._sound)
+        """What is proved, as a sentence.
+
+        >>> from dicemath.proofs import prove_hits
+        >>> prove_hits("d2", 3).statement
+        'For a roll of 1 to 2 with weights 1, 1, squares 1 to 3 are hit with the listed chances.'
+        """
+        return checker.statement(self._proved_data())
 
     @property
-    def result(self) -> Any:
-        """What the matching function returns; for the extremes, a table of the winning squares."""
-        data = self._sound
+    def result(self) -> Any:  # the type depends on the kind, which only the caller knows
+        """The answer that is proved, as the matching function or method returns it.
+
+        For the least or most likely squares, it is a table of those squares and their chances.
+
+        >>> from dicemath.proofs import prove_hits
+        >>> prove_hits("d2", 2).result
+        1  1/2  0.50000
+        2  3/4  0.75000
+        """
+        data = self._proved_data()
         if data["kind"] == "mean_length":
-            return algebra.exact(*data["mean"].as_integer_ratio())
+            return _as_exact(data["mean"])
         if data["kind"] == "stopping_totals":
             return Distribution(data["totals"])
-        values: dict[Any, Fraction]
-        if "die" in data:
-            values = dict(enumerate(data["hits"], 1))
-            values = {square: values[square] for square in data.get("squares", values)}
-        else:
-            values = self._by_state()
-        return Table._of({k: algebra.exact(*v.as_integer_ratio()) for k, v in values.items()})
-
-    def _named_states(self) -> list[Any]:
-        with _checking():
-            return self._states or list(map(_state, self._data.get("states", [])))
-
-    def _by_state(self) -> dict[Any, Fraction]:
-        data, values = self._data, dict[Any, Fraction]()
-        recurrent = {i for members in data["classes"] for i in members}
-        for i, state in enumerate(self._named_states()):
-            if data["kind"] == "long_run" or not data["steps"][i]:
-                values[state] = values.get(state, Fraction()) + data["values"][i] * (i in recurrent)
-        return values
+        chances = _by_square(data) if "die" in data else _by_state(data, self._named_states())
+        return Table._of({key: _as_exact(chance) for key, chance in chances.items()})
 
     def to_json(self) -> str:
-        """The certificate as text to save. The format is in the manual."""
+        """Return the certificate as text to save. The manual describes the format.
+
+        >>> from dicemath.proofs import prove_hits
+        >>> json.loads(prove_hits("d2", 3).to_json())["hits"]
+        ['1/2', '3/4', '5/8']
+        """
         return json.dumps(self._raw, indent=1) + "\n"
 
     def to_latex(self) -> str:
-        """The claim and its proof, to paste into a LaTeX document. It needs no package."""
-        return _latex.proof(self._sound, self._named_states())
+        r"""Return the claim and its proof, to paste into a LaTeX document. It needs no package.
+
+        >>> from dicemath.proofs import prove_hits
+        >>> print(prove_hits("d2", 3).to_latex())
+        \noindent\textbf{Claim.} For a roll of 1 to 2 ...
+        $u_n = \frac{1}{2}\,u_{n-1} + \frac{1}{2}\,u_{n-2}$.
+        ...
+        """
+        return _latex.proof(self._proved_data(), self._named_states())
+
+    @cached_property
+    def _data(self) -> checker.Data:
+        """The fields as integers and fractions, whether or not they are true."""
+        with _as_proof_error():
+            return checker.parse(self._raw)
+
+    @cached_property
+    def _verified(self) -> bool:
+        with _as_proof_error():
+            checker.check(self._raw)
+        return True
+
+    def _proved_data(self) -> checker.Data:
+        """The fields, which are verified first if they came from a file."""
+        if not self._trusted:
+            self.verify()
+        return self._data
+
+    def _named_states(self) -> list[Hashable]:
+        if self._states:
+            return self._states
+        with _as_proof_error():
+            return [_state_from_label(label) for label in self._data.get("states", [])]
 
     def _repr_latex_(self) -> str:
-        return _latex.summary(self._sound)
+        return _latex.summary(self._proved_data())
 
     def __repr__(self) -> str:
         try:
@@ -195,12 +172,133 @@ class Certificate(Frozen):
         return pickled("Certificate/1", self.to_json(), self._states)
 
     @staticmethod
-    def _restore(text: str, states: list[Any] | None) -> "Certificate":
-        return Certificate._of(Certificate.from_json(text)._raw, states)
+    def _restore(text: str, states: list[Hashable] | None) -> "Certificate":
+        return _load(text, states)
+
+
+# Making a certificate.
+
+
+def issue(
+    kind: str, fields: Mapping[str, Field], states: list[Hashable] | None = None
+) -> Certificate:
+    """The certificate of a prover's answer. `checker.FIELDS` lists the fields of each kind."""
+    raw: checker.Data = {"format": checker.FORMAT, "version": checker.VERSION, "kind": kind}
+    raw |= {name: _field_as_json(field) for name, field in fields.items()}
+    if states is not None:
+        raw["states"] = [_label(state) for state in states]
+    raw["sha256"] = checker.digest(raw)
+
+    certificate = _new(raw, states, trusted=True)
+    text = certificate.to_json()
+    # A fraction is written "n/d", so each long number stands between quotes and slashes.
+    longest_number = max(map(len, text.replace("/", '"').split('"')))
+    if len(text) > MOST_BYTES_WRITTEN or longest_number > checker.MOST_DIGITS:
+        raise too_large()
+    return certificate
 
 
 def too_large() -> LimitError:
     return LimitError(
-        f"The certificate would pass its format's limits: {checker.MOST_BYTES >> 21} MiB, and "
+        f"The certificate would pass its format's limits: {MOST_BYTES_WRITTEN // 2**20} MiB, and "
         f"{checker.MOST_DIGITS:,} digits in a number. Prove a smaller case."
     )
+
+
+def _load(content: str | bytes, states: list[Hashable] | None = None) -> Certificate:
+    """The certificate in saved text, with its form checked and its claim not yet verified."""
+    with _as_proof_error():
+        raw = checker.read(content)
+        data = checker.parse(raw)
+    certificate = _new(raw, states, trusted=False)
+    vars(certificate)["_data"] = data  # long fractions are slow to parse a second time
+    return certificate
+
+
+def _new(raw: checker.Data, states: list[Hashable] | None, *, trusted: bool) -> Certificate:
+    certificate = object.__new__(Certificate)
+    vars(certificate).update(_raw=raw, _states=states, _trusted=trusted)
+    return certificate
+
+
+@contextmanager
+def _as_proof_error() -> Iterator[None]:
+    """Raise the checker's failures as `ProofError`, which the checker itself cannot import."""
+    try:
+        yield
+    except checker.Invalid as error:
+        raise ProofError(str(error)) from None
+    except RecursionError:
+        raise ProofError(f"{checker.DAMAGED}: it is nested too deeply.") from None
+
+
+# To JSON and back.
+
+
+def _field_as_json(field: Field) -> Json:
+    """A field as JSON holds it: keys are text, and every exact value is the text "n/d"."""
+    if isinstance(field, Mapping):
+        return {str(key): _field_as_json(item) for key, item in field.items()}
+    if isinstance(field, Sequence):
+        return [_field_as_json(item) for item in field]
+    if isinstance(field, int):
+        return field
+    return f"{digits.to_text(field.p)}/{digits.to_text(field.q)}"
+
+
+def _label(state: Hashable) -> Json:
+    """A state as JSON. One that JSON cannot hold is kept as its `repr`.
+
+    >>> _label((3, frozenset("ba"), 0.5))
+    [3, {'set': ['a', 'b']}, {'repr': '0.5'}]
+    """
+    if isinstance(state, tuple):
+        return [_label(part) for part in state]
+    if isinstance(state, frozenset):
+        return {"set": sorted(map(_label, state), key=json.dumps)}
+    if state is None or isinstance(state, str | bool):
+        return state
+    if hasattr(state, "__index__"):
+        number: int = state.__index__()
+        if abs(number) < _INTEGER_LABEL_BOUND:
+            return number
+    return {"repr": repr(state)}
+
+
+def _state_from_label(label: Json) -> Hashable:
+    """The inverse of `_label`, except that a state kept as its `repr` comes back as that text."""
+    if isinstance(label, list):
+        return tuple(map(_state_from_label, label))
+    if isinstance(label, dict):
+        members = label.get("set")
+        if isinstance(members, list):
+            return frozenset(map(_state_from_label, members))
+        return str(label.get("repr"))
+    return label
+
+
+# Reading the answer out of the fields.
+
+
+def _as_exact(value: Fraction) -> Exact:
+    return algebra.exact(value.numerator, value.denominator)
+
+
+def _by_square(data: checker.Data) -> dict[Hashable, Fraction]:
+    """The chance of hitting each extreme square, or each listed square if none is singled out."""
+    hits = dict(enumerate(data["hits"], 1))
+    return {square: hits[square] for square in data.get("squares", hits)}
+
+
+def _by_state(data: checker.Data, states: list[Hashable]) -> dict[Hashable, Fraction]:
+    """The long-run share of each state, or for endings of each state where the game ends."""
+    recurrent = {i for members in data["classes"] for i in members}
+    shares: dict[Hashable, Fraction] = {}
+    for i, state in enumerate(states):
+        is_end = not data["steps"][i]
+        if is_end or data["kind"] == "long_run":
+            # The value listed for a transient state is its mean number of visits, not a share.
+            share = data["values"][i] if i in recurrent else Fraction(0)
+            # Two states from a file can have one label, if their `repr` was the same.
+            shares[state] = shares.get(state, Fraction(0)) + share
+    return shares

@@ -1,8 +1,9 @@
 """Making certificates, with the ordinary solvers. Nothing here is trusted by the checker."""
 
 import math
-from typing import Any
+from collections.abc import Mapping
 
+from dicemath._base.algebra import Exact
 from dicemath._base.errors import DiceError
 from dicemath._base.limits import capped, metered
 from dicemath._base.printing import brief
@@ -17,121 +18,201 @@ from dicemath._kernels import polynomials as poly
 from dicemath._kernels import quotients, series
 from dicemath._notation.evaluate import Roll
 from dicemath._problems.track import hit_probabilities, read_track, stopping_totals
-from dicemath.proofs import checker
-from dicemath.proofs._certificate import Certificate, too_large
+from dicemath.proofs._certificate import (
+    MOST_BYTES_WRITTEN,
+    Certificate,
+    Field,
+    issue,
+    too_large,
+)
+
+# The checker reads keys of up to 100 digits. One is spare, for a face added to a target.
+_FACE_BOUND = 10**99
+_PUNCTUATION_PER_HIT = 8  # the bytes of quotes, slash, comma and spacing on a line of JSON
 
 
-def _read_die(roll: Roll) -> Distribution:
-    if not isinstance(die := read_track(roll), Distribution):
-        raise no_rational_answer("A certificate for an unbounded roll")
-    if not die._is_numeric():
-        raise has_symbols("A certificate")
-    if die.max() >= 10**99:
-        raise too_large()
-    return die
-
-
-def _hits(die: Distribution, up_to: int) -> list[Any]:
-    terms, total = die._weights()
-    bits = capped(up_to) * series.growth(poly.add({0: total}, terms, -1))
-    if up_to * (bits * math.log10(2) + 8) > checker.MOST_BYTES // 2:
-        raise too_large()
-    return list(hit_probabilities(die, up_to).values())
+# Running totals.
 
 
 @metered()
 def prove_hits(roll: Roll, up_to: int) -> Certificate:
-    """A certificate of `hit_probabilities(roll, up_to)`."""
-    track, up_to = read_track(roll), read_integer(up_to, "up_to", 0)
-    # Throws past the last square are all alike, which makes an unbounded roll finite.
-    die = _read_die(track if isinstance(track, Distribution) else track.clamp(high=up_to + 1))
-    return Certificate._issue("hits", die=dict(die), up_to=up_to, hits=_hits(die, up_to))
+    """Return a certificate of `hit_probabilities(roll, up_to)`.
+
+    >>> prove_hits("2d6", 10).result[7]
+    1417/7776
+    """
+    throw = read_track(roll)
+    up_to = read_integer(up_to, "up_to", 0)
+    if not isinstance(throw, Distribution):
+        # Throws past the last square are all alike, and merging them makes the roll finite.
+        throw = throw.clamp(high=up_to + 1)
+    die = _read_die(throw)
+    return issue("hits", {"die": dict(die), "up_to": up_to, "hits": _hits(die, up_to)})
 
 
 @metered()
 def prove_stopping_totals(roll: Roll, target: int) -> Certificate:
-    """A certificate of `stopping_totals(roll, target)`."""
-    die, target = _read_die(roll), read_integer(target, "target", 1)
-    hits, totals = _hits(die, target - 1), dict(stopping_totals(die, target))
-    return Certificate._issue(
-        "stopping_totals", die=dict(die), target=target, hits=hits, totals=totals
+    """Return a certificate of `stopping_totals(roll, target)`.
+
+    >>> prove_stopping_totals("d2", 3).result
+    3  5/8  0.62500
+    4  3/8  0.37500
+    """
+    die = _read_die(roll)
+    target = read_integer(target, "target", 1)
+    hits = _hits(die, target - 1)
+    totals = dict(stopping_totals(die, target))
+    return issue(
+        "stopping_totals", {"die": dict(die), "target": target, "hits": hits, "totals": totals}
     )
 
 
 def prove_least_likely(roll: Roll, start: int = 1) -> Certificate:
-    """A proof of which squares are hit least often, of all squares from `start` on.
+    """Prove which squares are hit least often, of all the squares from `start` on.
 
     >>> prove_least_likely("2d6", 10).result
     13  22621045/181398528  0.12470
     """
-    return _prove_extreme(roll, start, -1)
+    return _prove_extreme("least_likely", roll, start)
 
 
 def prove_most_likely(roll: Roll, start: int = 1) -> Certificate:
-    """A proof of which squares are hit most often, of all squares from `start` on."""
-    return _prove_extreme(roll, start, 1)
+    """Prove which squares are hit most often, of all the squares from `start` on.
+
+    >>> prove_most_likely("d6").result
+    6  16807/46656  0.36023
+    """
+    return _prove_extreme("most_likely", roll, start)
 
 
 @metered()
-def _prove_extreme(roll: Roll, start: int, direction: int) -> Certificate:
-    die, start = _read_die(roll), read_integer(start, "start", 1)
-    step, reach = math.gcd(*die), die.max()
-    if step == reach and (direction > 0 or step == 1):
-        raise DiceError(
-            f"Every move is {step}, so infinitely many squares tie at chance 1. "
-            "Use a roll with two positive faces or more."
-        )
-    if step > 1 and direction < 0:
+def _prove_extreme(kind: str, roll: Roll, start: int) -> Certificate:
+    """Settle a claim about infinitely many squares by listing finitely many.
+
+    The chance of hitting a square is a weighted average of the chances for the `top_face` squares
+    before it. So once that many in a row fall strictly short of the extreme, all later ones do.
+    """
+    die = _read_die(roll)
+    start = read_integer(start, "start", 1)
+    _refuse_endless_ties(kind, die)
+    top_face = die.max()
+    direction = 1 if kind == "most_likely" else -1
+
+    # The chances tend to a limit, which is an average of any `top_face` of them in a row. The
+    # extreme therefore lies beyond the limit, they come to fall short of it, and this loop ends.
+    horizon = 2 * top_face
+    while True:
+        hits = _hits(die, start + horizon)
+        squares = extremes(enumerate(hits[start - 1 :], start), direction)
+        needed = squares[-1] + top_face
+        if needed <= len(hits):
+            break
+        horizon *= 2
+    return issue(
+        kind, {"die": dict(die), "start": start, "squares": list(squares), "hits": hits[:needed]}
+    )
+
+
+def _refuse_endless_ties(kind: str, die: Distribution) -> None:
+    """Refuse a roll for which infinitely many squares share the extreme, as no list holds them."""
+    step = math.gcd(*die)
+    if kind == "least_likely" and step > 1:
         raise DiceError(
             f"Every face is a multiple of {step}, so infinitely many squares tie at chance 0. "
             f"For the multiples alone, use roll // {step}."
         )
-    # The limit is an average of any `reach` hits in a row, and they tend to it. So this ends.
-    extra = 2 * reach
-    while True:
-        hits = _hits(die, start + extra)
-        squares = extremes(enumerate(hits[start - 1 :], start), direction)
-        if squares[-1] + reach <= len(hits):
-            kind = "most_likely" if direction > 0 else "least_likely"
-            hits = hits[: squares[-1] + reach]
-            return Certificate._issue(
-                kind, die=dict(die), start=start, squares=list(squares), hits=hits
-            )
-        extra *= 2
+    if step == die.max():
+        raise DiceError(
+            f"Every move is {step}, so infinitely many squares tie at chance 1. "
+            "Use a roll with two positive faces or more."
+        )
+
+
+def _read_die(roll: Roll) -> Distribution:
+    """The roll as a die that a certificate can list, face by face."""
+    die = read_track(roll)
+    if not isinstance(die, Distribution):
+        raise no_rational_answer("A certificate for an unbounded roll")
+    if not die._is_numeric():
+        raise has_symbols("A certificate")
+    if die.max() >= _FACE_BOUND:
+        raise too_large()
+    return die
+
+
+def _hits(die: Distribution, up_to: int) -> list[Exact]:
+    """The chances of hitting squares 1 to `up_to`, refused at once if they cannot fit in a file."""
+    terms, total = die._weights()
+    # The chances are the coefficients of 1 / (1 - G), where G is the die's generating function.
+    bits_per_square = series.growth(poly.add({0: total}, terms, -1))
+    # They lengthen evenly, so the average fraction has as many digits as the last denominator.
+    digits_per_hit = capped(up_to) * bits_per_square * math.log10(2)
+    if up_to * (digits_per_hit + _PUNCTUATION_PER_HIT) > MOST_BYTES_WRITTEN:
+        raise too_large()
+    return list(hit_probabilities(die, up_to).values())
+
+
+# Markov chains.
 
 
 def prove_mean_length(chain: Chain) -> Certificate:
-    """A certificate of `chain.mean_length()`."""
+    """Return a certificate of `chain.mean_length()`.
+
+    >>> until_a_six = Chain("rolling", {"rolling": {"rolling": 5, "six": 1}}.get)
+    >>> prove_mean_length(until_a_six).result
+    6
+    """
     return _prove_chain("mean_length", chain)
 
 
 def prove_endings(chain: Chain) -> Certificate:
-    """A certificate of `chain.endings()`."""
+    """Return a certificate of `chain.endings()`.
+
+    >>> ruin = Chain(1, lambda coins: {coins - 1: 1, coins + 1: 1} if 0 < coins < 3 else None)
+    >>> prove_endings(ruin).result
+    0  2/3  0.66667
+    3  1/3  0.33333
+    """
     return _prove_chain("endings", chain)
 
 
 def prove_long_run(chain: Chain) -> Certificate:
-    """A certificate of `chain.long_run()`."""
+    """Return a certificate of `chain.long_run()`.
+
+    >>> weather = Chain("dry", {"dry": {"dry": 2, "wet": 1}, "wet": {"dry": 1}}.get)
+    >>> prove_long_run(weather).result["wet"]
+    1/4
+    """
     return _prove_chain("long_run", chain)
 
 
 @metered()
 def _prove_chain(kind: str, chain: Chain) -> Certificate:
+    """List the chain, its recurrent classes, and one value for each state.
+
+    The value is the mean number of visits to a transient state, and the long-run share of a
+    recurrent one. All three kinds of answer are read from these.
+    """
     if not isinstance(chain, Chain):
         raise TypeError(f"This proves an exact Chain, not {brief(chain)}. For a board, use .chain.")
     game = chain._game.whole
     if not is_numeric(game):
         raise DiceError("A certificate needs numbers, not symbols. Build the chain with numbers.")
-    ends = set(game.ends()) if kind == "mean_length" else None
-    solved = dict(sorted(settled(game).items()))
-    visits = (value for i, value in solved.items() if ends and i not in ends)
-    mean = {"mean": value_of(quotients.add_all(visits))} if ends else {}
-    start, *steps = (
-        {j: value_of((weight, total)) for j, weight in row.items()}
-        for row, total in zip([game.start, *game.rows], [game.start_total, *game.totals])
-    )
-    values = list(map(value_of, solved.values()))
-    classes = sorted(map(sorted, game.classes[1]))
-    return Certificate._issue(
-        kind, game.states, start=start, steps=steps, classes=classes, values=values, **mean
-    )
+    # Asking for the ends refuses a game that may go on for ever, so it comes before the solve.
+    ends = set(game.ends()) if kind == "mean_length" else set()
+    values = dict(sorted(settled(game).items()))
+    recurrent_classes = game.classes[1]
+    fields: dict[str, Field] = {
+        "start": _chances(game.start, game.start_total),
+        "steps": [_chances(row, total) for row, total in zip(game.rows, game.totals)],
+        "classes": sorted(sorted(members) for members in recurrent_classes),
+        "values": [value_of(value) for value in values.values()],
+    }
+    if kind == "mean_length":
+        transient_visits = (visits for i, visits in values.items() if i not in ends)
+        fields["mean"] = value_of(quotients.add_all(transient_visits))
+    return issue(kind, fields, game.states)
+
+
+def _chances(weights: Mapping[int, int], total: int) -> dict[int, Exact]:
+    return {state: value_of((weight, total)) for state, weight in weights.items()}
