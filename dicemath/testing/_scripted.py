@@ -1,8 +1,14 @@
-"""A `random.Random` that follows a script of choices, and stops the roller where it runs out."""
+"""A `random.Random` that follows a script of choices, and stops the roller where it runs out.
+
+Every method comes down to `_pick`, a choice among finitely many options with known weights. The
+methods keep the standard library's parameter names and errors, so a roller cannot tell the two
+generators apart.
+"""
 
 import random
-from collections.abc import MutableSequence, Sequence
-from typing import Any, NoReturn, TypeVar
+from collections.abc import Iterable, MutableSequence, Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 from dicemath._base.errors import DiceError
 from dicemath._base.limits import check
@@ -11,14 +17,27 @@ from dicemath._base.reading import is_float, read_number
 from dicemath._distributions.weights import read_weights, value_of
 from dicemath._kernels.quotients import subtract
 
+if TYPE_CHECKING:
+    from _typeshed import SupportsLenAndGetItem
+
 T = TypeVar("T")
+
+# For each draw in turn: the option to take, counted from 0, and how many options there should be.
+Script = tuple[tuple[int, int], ...]
+ANY_COUNT = 0  # in a script: accept any number of options, and take the option modulo that number
+
+_DIGITS_PER_BIT = 0.3  # log10(2)
 
 
 class Fork(BaseException):
-    """The script ran out at a draw with these options. A roller's `except Exception` lets it by."""
+    """The script ran out at a draw with `count` options, which are fair if `weights` is None.
+
+    This is no `Exception`, so that a roller's own `except Exception` lets it by.
+    """
 
     def __init__(self, count: int, weights: Sequence[int] | None) -> None:
-        self.count, self.weights = count, weights
+        self.count = count
+        self.weights = weights
 
 
 def not_repeatable() -> DiceError:
@@ -29,98 +48,129 @@ def not_repeatable() -> DiceError:
 
 
 class Scripted(random.Random):
+    """The generator that a roller under test is given.
+
+    >>> rng = Scripted()
+    >>> rng.play(((4, 6),))
+    >>> rng.randint(1, 6)
+    5
+    """
+
     def __init__(self) -> None:
         self.play(())
 
-    def play(self, script: Sequence[tuple[int, int]], *, log: bool = False) -> None:
-        """Start again. Each item is the option to take, and how many there should be.
-
-        Where that is given as 0, the option is taken modulo however many there are.
-        """
-        self._script, self.used, self._idle = script, 0, 0
+    def play(self, script: Script, *, log: bool = False) -> None:
+        """Start again with a new script. With `log`, describe each draw in `self.log`."""
+        self._script = script
+        self._forced_draws = 0
+        self.used = 0  # how many items of the script have been taken
         self.log: list[str] | None = [] if log else None
 
     def _pick(self, count: int, weights: Sequence[int] | None = None) -> int:
+        """The script's next choice among `count` options."""
         if count == 1:
-            self._idle += 1
-            check("states", self._idle, "draws with only one result")
+            # Such a draw is no branch, so only this count stops a roller that loops on it.
+            self._forced_draws += 1
+            check("states", self._forced_draws, "draws with only one result")
             return 0
         if self.used == len(self._script):
             raise Fork(count, weights)
-        option, expected = self._script[self.used]
-        if expected not in (count, 0):
+        option, expected_count = self._script[self.used]
+        if expected_count not in (count, ANY_COUNT):
             raise not_repeatable()
         self.used += 1
         return option % count
 
-    def _noted(self, result: T, name: str, *arguments: object) -> T:
-        if self.log is not None:
-            self.log.append(f"{name}({', '.join(map(brief, arguments))}) -> {brief(result)}")
-        return result
-
-    def _from(self, options: range) -> int:
+    def _pick_from(self, options: range) -> int:
         if not options:
             raise ValueError(f"empty range for a draw: {options}")
-        return options[self._pick((options[-1] - options[0]) // options.step + 1)]
+        count = (options[-1] - options[0]) // options.step + 1  # `len` overflows on a huge range
+        return options[self._pick(count)]
+
+    def _pick_distinct(self, items: Sequence[T], count: int) -> list[T]:
+        """The first `count` items of a Fisher-Yates shuffle.
+
+        Only the places that were swapped are stored, since `items` may be a huge range.
+        """
+        source: dict[int, int] = {}  # where the item now at each place came from
+        for place in range(count):
+            other = place + self._pick(len(items) - place)
+            displaced = source.get(place, place)
+            source[place] = source.get(other, other)
+            source[other] = displaced
+        return [items[source[place]] for place in range(count)]
+
+    def _logged(self, result: T, method: str, *arguments: object) -> T:
+        if self.log is not None:
+            self.log.append(f"{method}({', '.join(map(brief, arguments))}) -> {brief(result)}")
+        return result
 
     def randint(self, a: int, b: int) -> int:
-        return self._noted(self._from(range(a, b + 1)), "randint", a, b)
+        return self._logged(self._pick_from(range(a, b + 1)), "randint", a, b)
 
     def randrange(self, start: int, stop: int | None = None, step: int = 1) -> int:
-        bounds = (start,) if stop is None else (start, stop) if step == 1 else (start, stop, step)
-        return self._noted(self._from(range(*bounds)), "randrange", *bounds)
+        if stop is None:
+            arguments = [start]
+        elif step == 1:
+            arguments = [start, stop]
+        else:
+            arguments = [start, stop, step]
+        return self._logged(self._pick_from(range(*arguments)), "randrange", *arguments)
 
     def getrandbits(self, k: int, /) -> int:
-        check("digits", k * 0.3)
-        return self._noted(self._pick(1 << k), "getrandbits", k)
+        check("digits", k * _DIGITS_PER_BIT)
+        return self._logged(self._pick(1 << k), "getrandbits", k)
 
-    def choice(self, seq: Any) -> Any:
-        if not len(seq):
+    def choice(self, seq: "SupportsLenAndGetItem[T]") -> T:
+        if len(seq) == 0:
             raise IndexError("Cannot choose from an empty sequence")
-        return self._noted(seq[self._pick(len(seq))], "choice", seq)
+        return self._logged(seq[self._pick(len(seq))], "choice", seq)
 
     def choices(
-        self, population: Any, weights: Any = None, *, cum_weights: Any = None, k: int = 1
-    ) -> list[Any]:
+        self,
+        population: "SupportsLenAndGetItem[T]",
+        weights: Iterable[Any] | None = None,
+        *,
+        cum_weights: Iterable[Any] | None = None,
+        k: int = 1,
+    ) -> list[T]:
         if weights is not None and cum_weights is not None:
             raise TypeError("Cannot specify both weights and cumulative weights")
-        if weights is None and cum_weights is None:
+        given = cum_weights if weights is None else weights
+        if given is None:
             return [self.choice(population) for _ in range(k)]
-        given = list(cum_weights if weights is None else weights)
+        given = list(given)
         if len(given) != len(population):
             raise ValueError("The number of weights does not match the population")
         if any(map(is_float, given)):
             raise DiceError("The roller gives choices float weights. Use integers or Fractions.")
-        if weights is None:
-            sums = [read_number(total) for total in given]
-            given = list(map(value_of, map(subtract, sums, [(0, 1), *sums])))
-        places, shares = zip(*read_weights(enumerate(given), normalize=True)[0].items())
-        drawn = [population[places[self._pick(len(places), shares)]] for _ in range(k)]
-        return self._noted(drawn, "choices", population)
+        if cum_weights is not None:
+            sums = [read_number(total) for total in [0, *given]]
+            given = [value_of(subtract(after, before)) for before, after in pairwise(sums)]
 
-    def _take(self, items: Sequence[T], k: int) -> list[T]:
-        """Fisher and Yates's shuffle, stopped after k, with only the moved items stored."""
-        moved: dict[int, int] = {}
-        for i in range(k):
-            j = i + self._pick(len(items) - i)
-            moved[i], moved[j] = moved.get(j, j), moved.get(i, i)
-        return [items[moved[i]] for i in range(k)]
+        # An item of weight 0 is left out here, so that it opens no branch.
+        weight_by_place, _ = read_weights(enumerate(given), normalize=True)
+        places = list(weight_by_place)
+        whole_weights = list(weight_by_place.values())
+        drawn = [population[places[self._pick(len(places), whole_weights)]] for _ in range(k)]
+        return self._logged(drawn, "choices", population)
 
-    def sample(self, population: Any, k: int, *, counts: Any = None) -> list[Any]:
+    def sample(
+        self, population: Iterable[T], k: int, *, counts: Iterable[int] | None = None
+    ) -> list[T]:
         if not isinstance(population, Sequence):
             raise TypeError("Population must be a sequence. For dicts or sets, use sorted(d).")
         if counts is not None:
-            population = [
-                item for item, n in zip(population, counts, strict=True) for _ in range(n)
-            ]
+            copies = zip(population, counts, strict=True)
+            population = [item for item, count in copies for _ in range(count)]
         if not 0 <= k <= len(population):
             raise ValueError("Sample larger than population or is negative")
-        return self._noted(self._take(population, k), "sample", population, k)
+        return self._logged(self._pick_distinct(population, k), "sample", population, k)
 
-    def shuffle(self, x: MutableSequence[Any], /) -> None:
-        for place, item in enumerate(self._take(x, len(x))):
+    def shuffle(self, x: MutableSequence[T], /) -> None:
+        for place, item in enumerate(self._pick_distinct(x, len(x))):
             x[place] = item
-        self._noted(list(x), "shuffle")
+        self._logged(list(x), "shuffle")
 
     def random(self) -> NoReturn:
         raise DiceError(
@@ -129,8 +179,8 @@ class Scripted(random.Random):
             "or record its rolls for assert_samples_match."
         )
 
-    def seed(self, *args: Any, **kwargs: Any) -> NoReturn:
+    def seed(self, *args: object, **kwargs: object) -> NoReturn:
         raise DiceError("The roller seeds or saves the `rng` it is given. Do that outside it.")
 
     getstate = setstate = seed
-    gauss_next = None
+    gauss_next = None  # `gauss` reads this before it calls `random`, which then refuses
