@@ -1,92 +1,154 @@
-"""`plot_board`: chances shaded onto a game's squares."""
+"""`plot_board`: chances shaded onto a game's squares. Each square is one unit wide and high."""
 
 import math
 import textwrap
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Hashable, Mapping
+from functools import partial
 
 from matplotlib import colormaps, pyplot
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 from matplotlib.patches import Rectangle
-from matplotlib.ticker import FuncFormatter
 
 from dicemath._base.errors import DiceError
 from dicemath._base.limits import spend
 from dicemath._base.printing import brief
 from dicemath.games import Monopoly, SnakesAndLadders
-from dicemath.plots._chart import percent
+from dicemath.plots._chart import percent_formatter
 from dicemath.plots._series import read_series
 
-Layout = dict[int, tuple[float, float]]  # the lower left corner of each square
+Point = tuple[float, float]
+Layout = dict[int, Point]  # the lower left corner of each square
 
+# The size of a board in inches, and how many squares leave room for text, with square 0 counted.
+_BOARD_SIZE = (10, 9)
+_MOST_NAMED_SQUARES = 20 * 20 + 1
+_MOST_FIGURED_SQUARES = 12 * 12 + 1
 
-def _ring() -> Layout:
-    """Go is at the lower right, and play runs clockwise. In Jail sits inside its corner."""
-    sides = [[(10 - i, 0), (0, i), (i, 10), (10, 10 - i)] for i in range(10)]
-    return {10 * side + i: sides[i][side] for side in range(4) for i in range(10)} | {40: (1, 1)}
+_NAME_WIDTH = 13  # characters on one line of a Monopoly square
+_DARK_SHADE = 0.6  # on anything darker, white text reads better than black
+_ROUNDS_TO_ZERO = 5e-5  # a chance under this would print as 0.00%
+_MARGIN = 0.05
+_WORK_PER_SQUARE = 1e6  # matplotlib takes about a millisecond to draw one
 
-
-def _grid(size: int) -> Layout:
-    """Rows snake up from the lower left, and square 0 stands beside the board."""
-    width = math.ceil(math.sqrt(size))
-    rows = ((square, *divmod(square - 1, width)) for square in range(1, size + 1))
-    return {0: (-1, 0)} | {s: (width - 1 - c if row % 2 else c, row) for s, row, c in rows}
+_LADDER_STYLE = {"color": "#009E73"}
+_SNAKE_STYLE = {"color": "#D55E00", "linestyle": "--"}
 
 
 def plot_board(
-    game: Monopoly | SnakesAndLadders, table: Mapping[int, Any], ax: Axes | None = None
+    game: Monopoly | SnakesAndLadders, table: Mapping[int, object], ax: Axes | None = None
 ) -> Axes:
-    """Shade each square of a board by its value in `table`. A square with none is left blank."""
-    if not isinstance(game, Monopoly | SnakesAndLadders):
+    """Shade each square of a board by its value in `table`. A square with none is left blank.
+
+    >>> from matplotlib import pyplot
+    >>> game = SnakesAndLadders({2: 7, 8: 3}, size=9)
+    >>> ax = plot_board(game, game.chain.after(1))
+    >>> [text.get_text() for text in ax.texts[:3]]
+    ['0', '1', '16.67%']
+    >>> pyplot.close(ax.figure)
+    """
+    if isinstance(game, Monopoly):
+        layout = _ring_layout()
+    elif isinstance(game, SnakesAndLadders):
+        spend(_WORK_PER_SQUARE * game._size)
+        layout = _grid_layout(game._size)
+    else:
         raise TypeError(f"game must be a Monopoly or a SnakesAndLadders, not {brief(game)}.")
-    if isinstance(game, SnakesAndLadders):
-        spend(1e6 * game._size)
-    layout = _ring() if isinstance(game, Monopoly) else _grid(game._size)
-    series = read_series(table)
-    if strays := [key for key in series.keys if key not in layout]:
-        raise DiceError(
-            f"{brief(strays[0])} is not a square of this board, which has 0 to {max(layout)}. "
-            "Use table.group to turn states into squares."
-        )
-    values = dict(zip(series.keys, series.values.tolist()))
-    largest, blues = max(values.values(), default=0) or 1, colormaps["Blues"]
-    shade = ScalarMappable(Normalize(0, largest), blues)
-    ax = ax or pyplot.subplots(figsize=(10, 9), layout="constrained")[1]
-    for square, (x, y) in layout.items():
+    values = _read_values(table, layout)
+    if ax is None:
+        _, ax = pyplot.subplots(figsize=_BOARD_SIZE, layout="constrained")
+
+    largest = max(values.values(), default=0) or 1
+    blues = colormaps["Blues"]
+    for square, corner in layout.items():
         value = values.get(square)
-        colour: Any = "white" if value is None else blues(value / largest)
-        ax.add_patch(Rectangle((x, y), 1, 1, facecolor=colour, edgecolor="0.5", linewidth=0.6))
-        if len(layout) > 401:
-            continue
-        name = textwrap.fill(game.names[square], 13) if isinstance(game, Monopoly) else str(square)
-        style: Any = {
-            "ha": "center",
-            "color": "white" if (value or 0) > 0.6 * largest else "black",
-            "zorder": 4,
-        }
-        ax.text(
-            x + 0.5,
-            y + 0.92,
-            name,
-            va="top",
-            fontsize=6.5 if isinstance(game, Monopoly) else 8,
-            **style,
-        )
-        if value is not None and len(layout) <= 145:
-            figure = "<0.01%" if 0 < value < 5e-5 else f"{value:.2%}"
-            ax.text(x + 0.5, y + 0.08, figure, va="bottom", fontsize=8, weight="bold", **style)
+        colour = "white" if value is None else blues(value / largest)
+        ax.add_patch(Rectangle(corner, 1, 1, facecolor=colour, edgecolor="0.5", linewidth=0.6))
+        if len(layout) <= _MOST_NAMED_SQUARES:
+            is_dark = value is not None and value > _DARK_SHADE * largest
+            shown = value if len(layout) <= _MOST_FIGURED_SQUARES else None
+            _label_square(ax, game, square, corner, shown, is_dark=is_dark)
     if isinstance(game, SnakesAndLadders):
-        for start, end in game._jumps.items():
-            arrow = {"arrowstyle": "-|>", "linewidth": 1.6, "alpha": 0.8}
-            arrow |= (
-                {"color": "#009E73"} if end > start else {"color": "#D55E00", "linestyle": "--"}
-            )
-            tip, tail = ((layout[s][0] + 0.9, layout[s][1] + 0.55) for s in (end, start))
-            ax.annotate("", tip, tail, arrowprops=arrow)
-    xs, ys = zip(*layout.values())
-    ax.set(xlim=(min(xs) - 0.05, max(xs) + 1.05), ylim=(-0.05, max(ys) + 1.05), aspect="equal")
-    ax.set_axis_off()
-    ax.figure.colorbar(shade, ax=ax, shrink=0.6, format=FuncFormatter(percent))
+        _draw_jumps(ax, game._jumps, layout)
+
+    _frame(ax, layout)
+    scale = ScalarMappable(Normalize(0, largest), blues)
+    ax.figure.colorbar(scale, ax=ax, shrink=0.6, format=percent_formatter())
     return ax
+
+
+def _ring_layout() -> Layout:
+    """Monopoly's 40 squares, ten to a side, clockwise from Go at the lower right."""
+    bottom = [(10 - i, 0) for i in range(10)]
+    left = [(0, i) for i in range(10)]
+    top = [(i, 10) for i in range(10)]
+    right = [(10, 10 - i) for i in range(10)]
+    in_jail = (1, 1)  # square 40, which sits inside the corner of Just Visiting
+    return dict(enumerate([*bottom, *left, *top, *right, in_jail]))
+
+
+def _grid_layout(size: int) -> Layout:
+    """Rows that wind up from the lower left, with square 0 beside the board."""
+    width = math.ceil(math.sqrt(size))
+    layout: Layout = {0: (-1, 0)}
+    for square in range(1, size + 1):
+        row, along = divmod(square - 1, width)
+        column = width - 1 - along if row % 2 else along
+        layout[square] = (column, row)
+    return layout
+
+
+def _read_values(table: Mapping[int, object], layout: Layout) -> dict[Hashable, float]:
+    series = read_series(table)
+    for key in series.keys:
+        if key not in layout:
+            raise DiceError(
+                f"{brief(key)} is not a square of this board, which has 0 to {max(layout)}. "
+                "Use table.group to turn states into squares."
+            )
+    return dict(zip(series.keys, series.values.tolist()))
+
+
+def _label_square(
+    ax: Axes,
+    game: Monopoly | SnakesAndLadders,
+    square: int,
+    corner: Point,
+    value: float | None,
+    *,
+    is_dark: bool,
+) -> None:
+    """Write a square's name along its top, and its value, if one is given, along its foot."""
+    x, y = corner
+    # The text is raised above the arrows, which matplotlib draws at level 3.
+    write = partial(ax.text, ha="center", color="white" if is_dark else "black", zorder=4)
+    if isinstance(game, Monopoly):
+        name = textwrap.fill(game.names[square], _NAME_WIDTH)
+        write(x + 0.5, y + 0.92, name, va="top", fontsize=6.5)
+    else:
+        write(x + 0.5, y + 0.92, str(square), va="top", fontsize=8)
+    if value is not None:
+        figure = "<0.01%" if 0 < value < _ROUNDS_TO_ZERO else f"{value:.2%}"
+        write(x + 0.5, y + 0.08, figure, va="bottom", fontsize=8, weight="bold")
+
+
+def _draw_jumps(ax: Axes, jumps: Mapping[int, int], layout: Layout) -> None:
+    def anchor(square: int) -> Point:
+        """A point near the square's right edge, clear of its text."""
+        x, y = layout[square]
+        return x + 0.9, y + 0.55
+
+    for start, end in jumps.items():
+        style = _LADDER_STYLE if end > start else _SNAKE_STYLE
+        arrow = {"arrowstyle": "-|>", "linewidth": 1.6, "alpha": 0.8, **style}
+        ax.annotate("", xy=anchor(end), xytext=anchor(start), arrowprops=arrow)
+
+
+def _frame(ax: Axes, layout: Layout) -> None:
+    """Fit the view to the board, with no axes around it."""
+    xs, ys = zip(*layout.values())
+    ax.set_xlim(min(xs) - _MARGIN, max(xs) + 1 + _MARGIN)
+    ax.set_ylim(min(ys) - _MARGIN, max(ys) + 1 + _MARGIN)
+    ax.set_aspect("equal")
+    ax.set_axis_off()

@@ -1,8 +1,8 @@
 """Any table or distribution, exact or float, as arrays to draw."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -10,38 +10,56 @@ from dicemath._base.printing import brief
 from dicemath._distributions import display
 from dicemath._distributions.refusals import BaseDistribution, has_symbols
 from dicemath.floats._arrays import Floats
-from dicemath.floats._table import Table
+from dicemath.floats._table import Table as FloatTable
 from dicemath.floats._weights import as_float
 
-_HIDDEN = Fraction(1, 1000)  # the most of an open tail that is left undrawn
+Plottable: TypeAlias = Mapping[Any, object] | BaseDistribution
+
+_MOST_HIDDEN = Fraction(1, 1000)  # the most of an open tail that is left undrawn
 
 
 class Series(NamedTuple):
-    keys: list[Any]
+    """The keys and values of one table, and the chance that is cut off on each side."""
+
+    keys: list[Hashable]
     values: Floats
-    complete: bool  # whether an integer that is not a key is known to be impossible
-    below: float = 0.0  # the chance cut off on each side
+    is_distribution: bool  # if so, an integer between two keys is known to be impossible
+    below: float = 0.0
     above: float = 0.0
 
     def heights(self, kind: str) -> Floats:
+        """For each key, the chance of "exactly", "at_most" or "at_least" that key."""
         if kind == "at_most":
             return self.below + np.cumsum(self.values)
-        return (
-            self.above + np.cumsum(self.values[::-1])[::-1] if kind == "at_least" else self.values
-        )
+        if kind == "at_least":
+            return self.above + np.cumsum(self.values[::-1])[::-1]
+        return self.values
 
 
-def read_series(table: Any) -> Series:
-    complete = isinstance(table, BaseDistribution)
-    if isinstance(table, Table):
-        return Series(list(table), np.asarray(table), complete)
+def read_series(table: Plottable) -> Series:
+    is_distribution = isinstance(table, BaseDistribution)
+    if isinstance(table, FloatTable):
+        return Series(list(table), np.asarray(table), is_distribution)
     if isinstance(table, Mapping):
-        if any(getattr(value, "free_symbols", None) for value in table.values()):
-            raise has_symbols("A plot")
-        return Series(list(table), np.array(list(map(as_float, table.values()))), complete)
-    if not complete:
-        advice = " To read a dice string, use parse." * isinstance(table, str)
+        return Series(list(table), _as_floats(table), is_distribution)
+    if not is_distribution:
+        advice = " To read a dice string, use parse." if isinstance(table, str) else ""
         raise TypeError(f"A plot takes tables and distributions, not {brief(table)}.{advice}")
-    shown, below, above = display.listed_part(table, _HIDDEN)
-    cuts = (as_float(tail[1]) if tail else 0.0 for tail in (below, above))
-    return Series(*read_series(shown)[:2], complete, *cuts)
+    # A distribution that is not a mapping has an open tail, which must be cut.
+    shown, below, above = display.listed_part(table, _MOST_HIDDEN)
+    return Series(
+        list(shown), _as_floats(shown), is_distribution, _tail_chance(below), _tail_chance(above)
+    )
+
+
+def _as_floats(table: Mapping[Any, object]) -> Floats:
+    if any(getattr(value, "free_symbols", None) for value in table.values()):
+        raise has_symbols("A plot")
+    return np.array([as_float(value) for value in table.values()])
+
+
+def _tail_chance(tail: display.Beyond) -> float:
+    if tail is None:
+        return 0.0
+    _, chance = tail
+    return as_float(chance)
