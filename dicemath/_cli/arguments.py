@@ -1,8 +1,10 @@
 """The commands and their flags."""
 
 import argparse
+from argparse import ArgumentParser
 
 import dicemath
+from dicemath._cli.commands import DEFAULT_START, DEFAULT_TARGET, DEFAULT_UP_TO
 from dicemath._cli.formats import FORMATS
 
 _EXAMPLES = """examples:
@@ -18,8 +20,13 @@ _EXAMPLES = """examples:
 """
 
 
-def build_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+def build_parser() -> ArgumentParser:
+    """Return the parser for the whole command line.
+
+    >>> build_parser().parse_args(["hits", "3d6", "--up-to", "20"]).up_to
+    20
+    """
+    parser = ArgumentParser(
         prog="dicemath",
         description="Dice questions answered as exact fractions.",
         epilog=_EXAMPLES,
@@ -29,44 +36,41 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"dicemath {dicemath.__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
 
-    def command(name: str, summary: str, example: str) -> argparse.ArgumentParser:
+    def command(name: str, summary: str, example: str) -> ArgumentParser:
         epilog = f"example: dicemath {name} {example}"
         return commands.add_parser(
             name, help=summary, description=summary, epilog=epilog, allow_abbrev=False
         )
 
     hits = command("hits", "the chance that a running total lands on each square", "3d6 --up-to 20")
-    stop = command("stop", "where a running total first reaches a target", "d6 --target 15")
-    show = command("show", "the distribution of a dice string", "4d6kh3")
-    doubles = command("doubles", "the chance of doubles in a row", "3 --simulate 100000")
-    monopoly = command("monopoly", "where a Monopoly token spends its throws", "--jail stay")
-    prove = command("prove", "write a certificate", "least-likely 2d6 --start 10 -o proof.json")
-    check = command("check", "verify a certificate", "proof.json")
-
-    claims = ["hits", "stop", "least-likely", "most-likely"]
-    prove.add_argument("claim", nargs="?", choices=claims, default="most-likely")
-    prove.add_argument("roll", nargs="?", help="a dice string (default 2d6, or d6 for stop)")
     hits.add_argument("roll", nargs="?", default="2d6", help="a dice string (default 2d6)")
-    stop.add_argument("roll", nargs="?", default="d6", help="a dice string (default d6)")
-    show.add_argument("roll", help="a dice string; put -- before one that starts with a minus")
-    doubles.add_argument("in_a_row", nargs="?", type=int, default=3, help="how many (default 3)")
-    check.add_argument("file", help="a certificate, or - for standard input")
+    _add_up_to(hits)
+    _add_table_flags(hits)
+    _add_float(hits)
+    _add_dialect(hits)
 
-    for each in (hits, prove):
-        each.add_argument("--up-to", type=int, metavar="N", help="the last square (default 39)")
-    for each in (stop, prove):
-        each.add_argument("--target", type=int, metavar="N", help="the total to reach (default 15)")
-    prove.add_argument(
-        "--start", type=int, metavar="N", help="the first square to compare (default 1)"
-    )
-    prove.add_argument("-o", "--output", metavar="FILE", help="write here, not to standard output")
-    prove.add_argument(
-        "--format", choices=["json", "latex"], help="default json, or latex for .tex"
-    )
+    stop = command("stop", "where a running total first reaches a target", "d6 --target 15")
+    stop.add_argument("roll", nargs="?", default="d6", help="a dice string (default d6)")
+    _add_target(stop)
+    _add_table_flags(stop)
+    _add_float(stop)
+    _add_dialect(stop)
+
+    show = command("show", "the distribution of a dice string", "4d6kh3")
+    show.add_argument("roll", help="a dice string; put -- before one that starts with a minus")
+    _add_table_flags(show)
+    _add_float(show)
+    _add_dialect(show)
+
+    doubles = command("doubles", "the chance of doubles in a row", "3 --simulate 100000")
+    doubles.add_argument("in_a_row", nargs="?", type=int, default=3, help="how many (default 3)")
     doubles.add_argument(
         "--simulate", type=int, metavar="N", help="also throw the dice for N turns"
     )
     doubles.add_argument("--seed", type=int, help="make the simulation repeatable")
+    _add_float(doubles)
+
+    monopoly = command("monopoly", "where a Monopoly token spends its throws", "--jail stay")
     monopoly.add_argument("--jail", choices=["pay", "stay", "none"], default="pay")
     monopoly.add_argument(
         "--no-cards", action="store_true", help="ignore Chance and Community Chest"
@@ -74,16 +78,48 @@ def build_parser() -> argparse.ArgumentParser:
     monopoly.add_argument(
         "--first-lap", action="store_true", help="the first lap, not the long run"
     )
+    _add_table_flags(monopoly)
 
-    for each in (hits, stop, show, monopoly):
-        each.add_argument("--format", choices=list(FORMATS), default="text")
-        each.add_argument("--plot", metavar="FILE", help="also save a picture: .png, .svg or .pdf")
-    for each in (hits, stop, show, doubles):
-        each.add_argument("--float", action="store_true", help="use floats, for large sizes")
-    for each in (hits, stop, show, prove):
-        each.add_argument(
-            "--dialect",
-            choices=["roll20", "foundry", "avrae"],
-            help="read the roll as that roller does",
-        )
+    prove = command("prove", "write a certificate", "least-likely 2d6 --start 10 -o proof.json")
+    claims = ["hits", "stop", "least-likely", "most-likely"]
+    prove.add_argument("claim", nargs="?", choices=claims, default="most-likely")
+    prove.add_argument("roll", nargs="?", help="a dice string (default 2d6, or d6 for stop)")
+    _add_up_to(prove)
+    _add_target(prove)
+    _add_size(prove, "--start", "the first square to compare", DEFAULT_START)
+    prove.add_argument("-o", "--output", metavar="FILE", help="write here, not to standard output")
+    prove.add_argument(
+        "--format", choices=["json", "latex"], help="default json, or latex for .tex"
+    )
+    _add_dialect(prove)
+
+    check = command("check", "verify a certificate", "proof.json")
+    check.add_argument("file", help="a certificate, or - for standard input")
     return parser
+
+
+def _add_size(command: ArgumentParser, flag: str, meaning: str, default: int) -> None:
+    """The command applies the default itself, since `prove` must know which flags were given."""
+    command.add_argument(flag, type=int, metavar="N", help=f"{meaning} (default {default})")
+
+
+def _add_up_to(command: ArgumentParser) -> None:
+    _add_size(command, "--up-to", "the last square", DEFAULT_UP_TO)
+
+
+def _add_target(command: ArgumentParser) -> None:
+    _add_size(command, "--target", "the total to reach", DEFAULT_TARGET)
+
+
+def _add_table_flags(command: ArgumentParser) -> None:
+    command.add_argument("--format", choices=list(FORMATS), default="text")
+    command.add_argument("--plot", metavar="FILE", help="also save a picture: .png, .svg or .pdf")
+
+
+def _add_float(command: ArgumentParser) -> None:
+    command.add_argument("--float", action="store_true", help="use floats, for large sizes")
+
+
+def _add_dialect(command: ArgumentParser) -> None:
+    dialects = ["roll20", "foundry", "avrae"]
+    command.add_argument("--dialect", choices=dialects, help="read the roll as that roller does")

@@ -1,4 +1,8 @@
-"""What each command prints."""
+"""The commands. Each takes the parsed options, and returns the text to print.
+
+Floats and plots are imported only when they are asked for, since numpy and matplotlib are slow to
+load, and matplotlib may not be installed.
+"""
 
 import sys
 from argparse import Namespace
@@ -6,154 +10,141 @@ from collections.abc import Callable, Mapping
 from fractions import Fraction
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from types import ModuleType
+from typing import Any, NamedTuple, TypeAlias
 
 import dicemath
 from dicemath import DiceError, as_decimal, as_percent, games, proofs
+from dicemath._base.algebra import Exact
 from dicemath._base.printing import shortened
-from dicemath._cli.formats import FORMATS, Report, one_value, wrapped
+from dicemath._cli.formats import FORMATS, Report, is_fractional, one_value, wrapped
 from dicemath._distributions import display
 from dicemath.proofs import checker
 
-_HIDDEN = Fraction(1, 10_000)  # the most of an open tail that is gathered into one row
+# A table or a distribution, finite or not, from whichever module `_library` chooses at run time.
+Answer: TypeAlias = Any
 
+DEFAULT_UP_TO = 39  # the last square of a Monopoly board
+DEFAULT_TARGET = 15
+DEFAULT_START = 1
 
-def _library(options: Namespace) -> Any:
-    return import_module("dicemath.floats") if options.float else dicemath
-
-
-def _roll(options: Namespace) -> Any:
-    size = {"hits": "--up-to", "stop": "--target"}.get(options.command)
-    if size and options.roll.isdigit() and options.roll.strip("0"):
-        raise DiceError(f"The roll comes first, as in 2d6. Did you mean {size} {options.roll}?")
-    return _library(options).parse(options.roll, dialect=options.dialect)
-
-
-def _listed(keys: tuple[int, ...]) -> str:
-    return ", ".join(shortened(key, 20) for key in keys[:6]) + f" and {len(keys) - 6:,} more" * (
-        len(keys) > 6
-    )
-
-
-def _print_table(options: Namespace, title: str, heading: str, table: Any, game: Any = None) -> str:
-    rows, below, above = table, None, None
-    if not isinstance(table, Mapping):
-        rows, below, above = display.listed_part(table, _HIDDEN)
-    notes = _notes(table) if options.format == "text" and rows else []
-    if options.plot:
-        _save_plot(options.plot, title, heading, table, game)
-    report = Report(title, heading, rows, below, above, notes, game.names if game else ())
-    return FORMATS[options.format](report)
-
-
-def _notes(table: Any) -> list[str]:
-    notes = [f"Most likely: {_listed(table.most_likely())}"]
-    if hasattr(table, "mean"):
-        mean = table.mean()
-        rounded = f" = {shortened(display.figure(mean), 20)}" if getattr(mean, "q", 1) > 1 else ""
-        notes.append(f"Mean: {display.fraction(mean, 50)}{rounded}")
-    return notes
-
-
-def _save_plot(path: str, title: str, heading: str, table: Any, game: Any) -> None:
-    plots = import_module("dicemath.plots")
-    figure = import_module("matplotlib.figure").Figure(
-        (10, 9) if game else (8, 4.5), layout="constrained"
-    )
-    if Path(path).suffix[1:].lower() not in figure.canvas.get_supported_filetypes():
-        raise DiceError(f"{path} is no kind of picture. End it with .png, .svg or .pdf.")
-    ax = figure.subplots()
-    plots.plot_board(game, table, ax) if game else plots.plot(table, ax=ax).set_xlabel(heading)
-    ax.set_title(wrapped(title), parse_math=False)
-    figure.savefig(path, dpi=120)
-
-
-def _given(value: int | None, default: int) -> int:
-    return default if value is None else value
+_MOST_HIDDEN = Fraction(1, 10_000)  # the most of an open tail that is gathered into one row
+_MOST_TIES_LISTED = 6
+_NUMBER_WIDTH = 20  # characters, in the notes under a table
+_FRACTION_WIDTH = 50
+_CHART_SIZE = (8, 4.5)  # inches
+_BOARD_SIZE = (10, 9)
+_STANDARD_INPUT = 0  # its file descriptor
 
 
 def headline(_: Namespace) -> str:
-    hits, totals = dicemath.hit_probabilities("2d6", 39), dicemath.stopping_totals("d6", 15)
-    (best,), (worst,) = hits.most_likely(), hits.least_likely(range(10, 40))
-    (most,), (least,) = totals.most_likely(), totals.least_likely()
-    turns = dicemath.binomial(150, three := dicemath.doubles_probability(3))
+    """Answer the three questions of docs/three-questions.md."""
+    landings = dicemath.hit_probabilities("2d6", 39)
+    (best_square,) = landings.most_likely()
+    (worst_square,) = landings.least_likely(range(10, 40))
 
-    def line(words: str, chance: Any) -> str:
-        return f"   {words}: {one_value(chance)} ({as_percent(chance, 1)})\n"
+    totals = dicemath.stopping_totals("d6", 15)
+    (commonest_total,) = totals.most_likely()
+    (rarest_total,) = totals.least_likely()
 
-    return (
-        "1. Which square is a running total of 2d6 likeliest to land on?\n"
-        + line(f"Square {best}", hits[best])
-        + line(f"Least likely from 10 to 39 is {worst}", hits[worst])
-        + "\n2. Where does a d6 rolled until 15 or more stop?\n"
-        + line(f"Most often on {most}", totals[most])
-        + line(f"Least often on {least}", totals[least])
-        + "\n3. How likely are three doubles in a row?\n"
-        + line("In one turn", three)
-        + f"   At least once in 150 turns: {as_decimal(turns.at_least(1), 7)}\n"
-        + f"   At least three times in 150 turns: {as_decimal(turns.at_least(3), 8)}\n"
-    )
+    three_doubles = dicemath.doubles_probability(3)
+    times = dicemath.binomial(150, three_doubles)
+
+    def line(words: str, chance: Exact) -> str:
+        return f"   {words}: {one_value(chance)} ({as_percent(chance, 1)})"
+
+    lines = [
+        "1. Which square is a running total of 2d6 likeliest to land on?",
+        line(f"Square {best_square}", landings[best_square]),
+        line(f"Least likely from 10 to 39 is {worst_square}", landings[worst_square]),
+        "",
+        "2. Where does a d6 rolled until 15 or more stop?",
+        line(f"Most often on {commonest_total}", totals[commonest_total]),
+        line(f"Least often on {rarest_total}", totals[rarest_total]),
+        "",
+        "3. How likely are three doubles in a row?",
+        line("In one turn", three_doubles),
+        f"   At least once in 150 turns: {as_decimal(times.at_least(1), 7)}",
+        f"   At least three times in 150 turns: {as_decimal(times.at_least(3), 8)}",
+    ]
+    return "\n".join(lines) + "\n"
 
 
 def hits(options: Namespace) -> str:
-    table = _library(options).hit_probabilities(_roll(options), _given(options.up_to, 39))
-    return _print_table(options, f"Where a running total of {options.roll} lands", "square", table)
+    _refuse_size_as_roll(options.roll, "--up-to")
+    up_to = _or_default(options.up_to, DEFAULT_UP_TO)
+    table = _library(options).hit_probabilities(_parse_roll(options), up_to)
+    return _present(options, f"Where a running total of {options.roll} lands", "square", table)
 
 
 def stop(options: Namespace) -> str:
-    target = _given(options.target, 15)
-    table = _library(options).stopping_totals(_roll(options), target)
-    return _print_table(
-        options, f"Where {options.roll} rolled until {target} or more stops", "total", table
-    )
+    _refuse_size_as_roll(options.roll, "--target")
+    target = _or_default(options.target, DEFAULT_TARGET)
+    table = _library(options).stopping_totals(_parse_roll(options), target)
+    title = f"Where {options.roll} rolled until {target} or more stops"
+    return _present(options, title, "total", table)
 
 
 def show(options: Namespace) -> str:
-    return _print_table(options, options.roll, "outcome", _roll(options))
+    return _present(options, options.roll, "outcome", _parse_roll(options))
 
 
 def monopoly(options: Namespace) -> str:
     game = games.Monopoly(jail=options.jail, cards=not options.no_cards)
-    when, table = (
-        ("first lap", game.first_lap()) if options.first_lap else ("long run", game.long_run())
-    )
-    title = f"Monopoly, {when} (jail: {options.jail}{', no cards' * options.no_cards})"
-    return _print_table(options, title, "square", table, game)
+    table = game.first_lap() if options.first_lap else game.long_run()
+    period = "first lap" if options.first_lap else "long run"
+    cards = ", no cards" if options.no_cards else ""
+    title = f"Monopoly, {period} (jail: {options.jail}{cards})"
+    return _present(options, title, "square", table, game)
 
 
 def doubles(options: Namespace) -> str:
     chance = _library(options).doubles_probability(options.in_a_row)
-    text = (
-        f"{options.in_a_row} double{'s' * (options.in_a_row != 1)} in a row: {one_value(chance)}\n"
-    )
+    noun = "double" if options.in_a_row == 1 else "doubles"
+    answer = f"{options.in_a_row} {noun} in a row: {one_value(chance)}\n"
     if options.simulate is None:
-        return text
+        return answer
     from dicemath.floats._simulation import estimate_doubles
 
-    found = estimate_doubles(
+    estimate = estimate_doubles(
         options.in_a_row, options.simulate, options.seed, progress=sys.stderr.isatty()
     )
-    interval = f"95% interval {found.low:.4g} to {found.high:.4g}"
-    return f"{text}In {found.trials:,} simulated turns: {found.value:.4g} ({interval})\n"
+    interval = f"95% interval {estimate.low:.4g} to {estimate.high:.4g}"
+    return f"{answer}In {estimate.trials:,} simulated turns: {estimate.value:.4g} ({interval})\n"
+
+
+class _Claim(NamedTuple):
+    """Something that `prove` can prove, from a roll and one size."""
+
+    prover: Callable[[Answer, int], proofs.Certificate]
+    default_roll: str
+    size_option: str
+    default_size: int
+
+
+_CLAIMS = {
+    "hits": _Claim(proofs.prove_hits, "2d6", "up_to", DEFAULT_UP_TO),
+    "stop": _Claim(proofs.prove_stopping_totals, "d6", "target", DEFAULT_TARGET),
+    "least-likely": _Claim(proofs.prove_least_likely, "2d6", "start", DEFAULT_START),
+    "most-likely": _Claim(proofs.prove_most_likely, "2d6", "start", DEFAULT_START),
+}
 
 
 def prove(options: Namespace) -> str:
-    prover, flag, default = {
-        "hits": (proofs.prove_hits, "up_to", 39),
-        "stop": (proofs.prove_stopping_totals, "target", 15),
-        "least-likely": (proofs.prove_least_likely, "start", 1),
-        "most-likely": (proofs.prove_most_likely, "start", 1),
-    }[options.claim]
-    if any(getattr(options, other) is not None for other in {"up_to", "target", "start"} - {flag}):
-        raise DiceError(
-            f"The only size that `prove {options.claim}` takes is --{flag.replace('_', '-')}."
-        )
-    text = options.roll if options.roll is not None else "d6" if flag == "target" else "2d6"
-    certificate = prover(
-        dicemath.parse(text, dialect=options.dialect), _given(getattr(options, flag), default)
-    )
-    latex = options.format == "latex" if options.format else str(options.output).endswith(".tex")
-    content: str = certificate.to_latex() if latex else certificate.to_json()
+    claim = _CLAIMS[options.claim]
+    other_sizes = {"up_to", "target", "start"} - {claim.size_option}
+    if any(getattr(options, other) is not None for other in other_sizes):
+        flag = "--" + claim.size_option.replace("_", "-")
+        raise DiceError(f"The only size that `prove {options.claim}` takes is {flag}.")
+    text = claim.default_roll if options.roll is None else options.roll
+    size = _or_default(getattr(options, claim.size_option), claim.default_size)
+    certificate = claim.prover(dicemath.parse(text, dialect=options.dialect), size)
+
+    if options.format is None:
+        wants_latex = options.output is not None and options.output.endswith(".tex")
+    else:
+        wants_latex = options.format == "latex"
+    content = certificate.to_latex() if wants_latex else certificate.to_json()
     if options.output is None:
         return content
     Path(options.output).write_text(content, encoding="utf-8")
@@ -161,17 +152,100 @@ def prove(options: Namespace) -> str:
 
 
 def check(options: Namespace) -> str:
-    with open(
-        0 if options.file == "-" else options.file, "rb", closefd=options.file != "-"
-    ) as file:
-        certificate = proofs.Certificate.from_json(file.read(checker.MOST_BYTES + 1))
+    is_piped = options.file == "-"
+    with open(_STANDARD_INPUT if is_piped else options.file, "rb", closefd=not is_piped) as file:
+        content = file.read(checker.MOST_BYTES + 1)  # one byte more shows that it is too large
+    certificate = proofs.Certificate.from_json(content)
     certificate.verify()
     return wrapped(f"Verified. {certificate.statement}") + "\n"
 
 
 COMMANDS: dict[str | None, Callable[[Namespace], str]] = {
     None: headline,
-    **{
-        command.__name__: command for command in (hits, stop, show, doubles, monopoly, prove, check)
-    },
+    "hits": hits,
+    "stop": stop,
+    "show": show,
+    "doubles": doubles,
+    "monopoly": monopoly,
+    "prove": prove,
+    "check": check,
 }
+
+
+# Reading the options.
+
+
+def _library(options: Namespace) -> ModuleType:
+    """The exact functions, or with --float their twins of the same names."""
+    return import_module("dicemath.floats") if options.float else dicemath
+
+
+def _parse_roll(options: Namespace) -> Answer:
+    return _library(options).parse(options.roll, dialect=options.dialect)
+
+
+def _refuse_size_as_roll(roll: str, flag: str) -> None:
+    """A positive number is a valid roll, but `dicemath hits 20` surely means 20 squares."""
+    if roll.isdigit() and roll.strip("0"):
+        raise DiceError(f"The roll comes first, as in 2d6. Did you mean {flag} {roll}?")
+
+
+def _or_default(value: int | None, default: int) -> int:
+    return default if value is None else value
+
+
+# Presenting a table.
+
+
+def _present(
+    options: Namespace, title: str, heading: str, table: Answer, game: games.Monopoly | None = None
+) -> str:
+    """The table in the chosen format. If a picture was asked for, this saves it too."""
+    if isinstance(table, Mapping):
+        report = Report(title, heading, table, names=game.names if game else ())
+    else:
+        rows, below, above = display.listed_part(table, _MOST_HIDDEN)
+        report = Report(title, heading, rows, below, above)
+    if options.format == "text" and report.rows:
+        report = report._replace(notes=_notes(table))
+    if options.plot:
+        _save_plot(options.plot, title, heading, table, game)
+    return FORMATS[options.format](report)
+
+
+def _notes(table: Answer) -> list[str]:
+    notes = [f"Most likely: {_list_ties(table.most_likely())}"]
+    if hasattr(table, "mean"):
+        mean = table.mean()
+        note = f"Mean: {display.fraction(mean, _FRACTION_WIDTH)}"
+        if is_fractional(mean):
+            note += f" = {shortened(display.figure(mean), _NUMBER_WIDTH)}"
+        notes.append(note)
+    return notes
+
+
+def _list_ties(keys: tuple[int, ...]) -> str:
+    text = ", ".join(shortened(key, _NUMBER_WIDTH) for key in keys[:_MOST_TIES_LISTED])
+    if len(keys) > _MOST_TIES_LISTED:
+        text += f" and {len(keys) - _MOST_TIES_LISTED:,} more"
+    return text
+
+
+def _save_plot(
+    path: str, title: str, heading: str, table: Answer, game: games.Monopoly | None
+) -> None:
+    plots = import_module("dicemath.plots")  # first, as it says how to install matplotlib
+    size = _BOARD_SIZE if game else _CHART_SIZE
+    # A figure that is made without pyplot needs no display.
+    figure = import_module("matplotlib.figure").Figure(size, layout="constrained")
+    extension = Path(path).suffix.removeprefix(".").lower()
+    if extension not in figure.canvas.get_supported_filetypes():
+        raise DiceError(f"{path} is no kind of picture. End it with .png, .svg or .pdf.")
+    ax = figure.subplots()
+    if game:
+        plots.plot_board(game, table, ax)
+    else:
+        plots.plot(table, ax=ax)
+        ax.set_xlabel(heading)
+    ax.set_title(wrapped(title), parse_math=False)
+    figure.savefig(path, dpi=120)
