@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import find, given, settings
+from hypothesis import Phase, find, given, settings
 from sympy import Rational
 
 from dicemath import DiceError, Distribution, parse
@@ -39,6 +39,24 @@ def test_each_shrinks_to_the_simplest():
     assert find(distributions(), lambda die: len(die) > 1) == Distribution([1, 2])
     assert find(dice_strings(), lambda text: True) == "d2"
     assert find(outcomes("d6!"), lambda k: k > 5) == 7
+
+
+@pytest.mark.parametrize(
+    ("bounds", "faces"),
+    [
+        ((None, None), [1, 2, 3]),
+        ((None, -5), [-7, -6, -5]),
+        ((1, 10**6), [1, 2, 3]),
+    ],
+)
+def test_faces_shrink_to_those_nearest_zero(bounds, faces):
+    assert find(distributions(*bounds), lambda die: len(die) > 2) == Distribution(faces)
+
+
+def test_a_die_can_use_every_face_in_its_range():
+    no_shrinking = settings(phases=[Phase.generate], max_examples=1000)
+    die = find(distributions(1, 6), lambda die: len(die) == 6, settings=no_shrinking)
+    assert list(die) == [1, 2, 3, 4, 5, 6]
 
 
 @pytest.mark.parametrize(
