@@ -6,28 +6,32 @@
 
 from dicemath._base.algebra import x
 from dicemath._base.errors import DiceError, LimitError, NeverEndsError, NotationError
+from dicemath._base.exact import Exact
 from dicemath._base.limits import limits
-from dicemath._base.rounding import as_decimal, as_percent
 from dicemath._chains.chain import Chain
 from dicemath._distributions.compare import Comparison, compare
+from dicemath._distributions.display import as_decimal, as_percent
+from dicemath._distributions.exact import Distribution, UnboundedDistribution, d
 from dicemath._distributions.explode import explode
-from dicemath._distributions.finite import Distribution, d
 from dicemath._distributions.table import Table
-from dicemath._distributions.unbounded import UnboundedDistribution
 from dicemath._notation.evaluate import parse
 from dicemath._pools.pool import Pool, combine
-from dicemath._problems.collection import wait_for_all
-from dicemath._problems.combinations import hit_combinations
 from dicemath._problems.equivalent import equivalent_dice
-from dicemath._problems.patterns import first_pattern, wait_for_pattern, wait_for_run
 from dicemath._problems.repeats import binomial, doubles_probability
-from dicemath._problems.track import (
+from dicemath._problems.running_totals import (
+    hit_combinations,
     hit_generating_function,
     hit_limit,
     hit_probabilities,
     hit_probability,
     stopping_rolls,
     stopping_totals,
+)
+from dicemath._problems.waiting_times import (
+    first_pattern,
+    wait_for_all,
+    wait_for_pattern,
+    wait_for_run,
 )
 
 __version__ = "0.1.0"
@@ -37,6 +41,7 @@ __all__ = [
     "Comparison",
     "DiceError",
     "Distribution",
+    "Exact",
     "LimitError",
     "NeverEndsError",
     "NotationError",

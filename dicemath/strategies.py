@@ -7,10 +7,10 @@ from fractions import Fraction
 from typing import Any
 
 from dicemath._base import algebra
-from dicemath._base.algebra import Exact
 from dicemath._base.errors import DiceError
+from dicemath._base.exact import Exact
 from dicemath._base.reading import read_integer
-from dicemath._distributions.finite import Distribution
+from dicemath._distributions.exact import Distribution, exact_law
 from dicemath._notation.evaluate import Roll, read_roll
 
 try:
@@ -141,5 +141,5 @@ def outcomes(roll: Roll) -> st.SearchStrategy[int]:
     die: Any = read_roll(roll)
     if isinstance(die, Distribution):
         return st.sampled_from(list(die))
-    possible = [outcome for outcome in die._window(_UNBOUNDED_WINDOW) if outcome in die]
+    possible = [outcome for outcome in exact_law(die).window(_UNBOUNDED_WINDOW) if outcome in die]
     return st.sampled_from(possible)

@@ -5,6 +5,7 @@
 
 import inspect
 import pickle
+import re
 from importlib import import_module
 from pathlib import Path
 
@@ -13,7 +14,7 @@ import sympy
 
 import dicemath as dm
 from dicemath import Chain, d, floats, games, limits, proofs
-from dicemath._base.values import _KINDS, load
+from dicemath._base.values import KINDS, load
 from dicemath._cli.arguments import build_parser
 
 SAVED = Path(__file__).parent / "saved"
@@ -34,7 +35,7 @@ def members(value):
 
 
 def signature(value):
-    if not callable(value) or isinstance(value, sympy.Symbol):
+    if not callable(value) or isinstance(value, sympy.Symbol) or value is dm.Exact:
         return ""
     if inspect.isclass(value) and issubclass(value, Exception):
         return f" < {value.__base__.__name__}"
@@ -62,8 +63,50 @@ def interface():
                 )
 
 
-def test_the_public_interface_is_pinned():
-    assert set(interface()) == set((SAVED / "interface.txt").read_text().splitlines())
+def extends(now, before):
+    """Whether a signature is the earlier one, perhaps with more optional arguments at its end."""
+    added = r"((, |(?<=\())(\*|\w+=[^,]+))*"
+    pattern = re.escape(before[:-1]) + added + r"\)" if before.endswith(")") else re.escape(before)
+    return re.fullmatch(pattern, now) is not None
+
+
+def test_all_that_was_pinned_still_works():
+    present = set(interface())
+    for line in set((SAVED / "interface.txt").read_text().splitlines()) - present:
+        assert any(extends(now, line) for now in present), line
+
+
+def test_all_that_is_public_is_pinned():
+    assert set(interface()) <= set((SAVED / "interface.txt").read_text().splitlines())
+
+
+@pytest.mark.parametrize(
+    ("now", "accepted"),
+    [
+        ("f(a, b=1, c=None)", True),
+        ("f(a, b=1, *, c=None)", True),
+        ("f(a, b=1, *, c)", False),
+        ("f(a, c=None, b=1)", False),
+        ("f(a, b=2)", False),
+        ("f(a, b=12)", False),
+        ("f(a)", False),
+    ],
+)
+def test_only_a_new_optional_argument_extends_a_signature(now, accepted):
+    assert extends(now, "f(a, b=1)") == accepted
+
+
+def test_every_public_function_and_method_has_an_example():
+    lacking = []
+    for module in map(import_module, MODULES):
+        for name in module.__all__:
+            value = getattr(module, name)
+            attributes = [inspect.getattr_static(value, member, None) for member in members(value)]
+            for each in [value, *attributes]:
+                is_code = inspect.isroutine(each) or isinstance(each, property)
+                if is_code and type(each).__name__ != "_tuplegetter" and ">>>" not in each.__doc__:
+                    lacking.append((name, each))
+    assert not lacking
 
 
 def walk(kind):
@@ -90,6 +133,7 @@ VALUES = {
     "float-unbounded": lambda: floats.parse("d4!"),
     "float-chain": lambda: walk(floats.Chain),
     "float-length": lambda: walk(floats.Chain).length(),
+    "float-length-moved": lambda: 10 - walk(floats.Chain).length() * 2,
     "estimate": lambda: floats.Estimate(0.5, 0.25, 0.75, 16),
     "error": lambda: dm.LimitError("too large"),
 }
@@ -99,8 +143,6 @@ def substance(value):
     """What to compare, for the values that have no equality of their own."""
     if isinstance(value, Chain | floats.Chain):
         return value.after(4)
-    if type(value).__name__ == "Length":
-        return round(value.mean(), 10), value[3]
     return value.args if isinstance(value, Exception) else value
 
 
@@ -116,7 +158,7 @@ def test_pickles_open_whole(name):
 
 def test_every_kind_of_pickle_has_a_saved_one():
     saved = b"".join(path.read_bytes() for path in SAVED.glob("*.pickle"))
-    assert all(kind.encode() in saved for kind in _KINDS)
+    assert all(kind.encode() in saved for kind in KINDS)
     with pytest.raises(dm.DiceError, match="later release"):
         load("Table/2")
 

@@ -1,1 +1,21 @@
-"""Errors, size limits, and the reading and printing of exact numbers."""
+"""What every layer stands on: errors, limits and costs, reading and printing, and sympy.
+
+Three words are used throughout the package.
+
+A *weight* is a chance with its denominator cleared: a fair d6 has six weights of 1, out of a total
+of 6. A weight is typed `int`, but for a symbolic die it is a `formulas.Formula`, which has the same
+operators. So one kernel serves both.
+
+`Terms` is a sparse polynomial: a dict from exponents, which may be negative, to weights that are
+not zero. A d3 is `{1: 1, 2: 1, 3: 1}`, which stands for x + x**2 + x**3.
+
+A `Quotient` is a numerator and a denominator, which need not be in lowest terms.
+"""
+
+Terms = dict[int, int]
+Quotient = tuple[int, int]
+
+
+def is_numeric(terms: Terms) -> bool:
+    """Whether no weight has a symbol in it."""
+    return all(type(weight) is int for weight in terms.values())

@@ -1,4 +1,4 @@
-"""The typed door to sympy: exact values and stored polynomials, to and from integer weights.
+"""The door to sympy: exact values and stored polynomials, to and from integer weights.
 
 Elements of sympy's `QQ` and `ZZ` change type when python-flint or gmpy2 is installed, so none
 of them gets past this module.
@@ -12,22 +12,35 @@ import sympy
 from sympy.polys.fields import FracElement, FracField
 from sympy.polys.rings import PolyRing
 
-from dicemath._base import digits
+from dicemath._base import Quotient, Terms, costs
 from dicemath._base.errors import DiceError
-from dicemath._base.formulas import as_weight, in_ring, ring_of, symbols_in
-from dicemath._base.limits import spend
+from dicemath._base.exact import Exact
+from dicemath._base.formulas import (
+    Formula,
+    RingElement,
+    Symbol,
+    as_weight,
+    in_ring,
+    ring_of,
+    symbols_in,
+)
+from dicemath._base.limits import charge
+from dicemath._base.printing import to_text
 
-Exact: TypeAlias = Any  # a sympy Rational, or an expression in the symbols of a symbolic die
 Stored: TypeAlias = Any  # a sparse sympy polynomial in x, over QQ or over QQ(symbols)
+Poly: TypeAlias = Any  # a dense `sympy.Poly`
 
-x: Exact = sympy.Symbol("x")
+x: Symbol = sympy.Symbol("x")
 ZERO: Exact = sympy.S.Zero
 INFINITY: Exact = sympy.oo
 
 _RATIONAL_RING = PolyRing((x,), sympy.QQ)
 _coefficient = getattr(sympy.QQ.dtype, "_new", sympy.QQ.dtype)  # `_new` skips the gcd
-_coprime = sympy.Rational.from_coprime_ints
+_coprime: Any = sympy.Rational.from_coprime_ints
 _UNPRINTABLE = 1 << 14_000  # a little under 4,300 digits
+
+
+# Exact values.
 
 
 class _LongRational(sympy.Rational):  # type: ignore[misc]
@@ -36,15 +49,15 @@ class _LongRational(sympy.Rational):  # type: ignore[misc]
     __slots__ = ()
 
     def _sympystr(self, printer: object) -> str:
-        return f"{digits.to_text(self.p)}/{digits.to_text(self.q)}"
+        return f"{to_text(self.p)}/{to_text(self.q)}"
 
     def _latex(self, printer: object) -> str:
-        return rf"\frac{{{digits.to_text(self.p)}}}{{{digits.to_text(self.q)}}}"
+        return rf"\frac{{{to_text(self.p)}}}{{{to_text(self.q)}}}"
 
     def __hash__(self) -> int:
         return hash(_coprime(self.p, self.q))
 
-    def __reduce_ex__(self, protocol: object) -> tuple[Any, tuple[int, int]]:
+    def __reduce_ex__(self, protocol: object) -> tuple[Any, Quotient]:
         return sympy.Rational, (self.p, self.q)
 
 
@@ -52,7 +65,7 @@ class _LongInteger(sympy.Integer):  # type: ignore[misc]
     __slots__ = ()
 
     def _sympystr(self, printer: object) -> str:
-        return digits.to_text(self.p)
+        return to_text(self.p)
 
     _latex = _sympystr
 
@@ -60,93 +73,115 @@ class _LongInteger(sympy.Integer):  # type: ignore[misc]
         return sympy.Integer, (self.p,)
 
 
-def exact(top: int, bottom: int) -> Exact:
+def exact(numerator: int, denominator: int) -> Exact:
     """The value of a quotient of weights that is already in lowest terms."""
-    if type(top) is type(bottom) is int:
-        if bottom < _UNPRINTABLE and -_UNPRINTABLE < top < _UNPRINTABLE:
-            return _coprime(top, bottom)
-        return _LongInteger(top) if bottom == 1 else _LongRational.from_coprime_ints(top, bottom)
-    return _factored(top) / _factored(bottom)
+    value: Exact
+    if not type(numerator) is type(denominator) is int:
+        value = _factored(numerator) / _factored(denominator)
+    elif denominator < _UNPRINTABLE and -_UNPRINTABLE < numerator < _UNPRINTABLE:
+        value = _coprime(numerator, denominator)
+    elif denominator == 1:
+        value = _LongInteger(numerator)
+    else:
+        value = _LongRational.from_coprime_ints(numerator, denominator)
+    return value
 
 
-def _factored(weight: Any) -> Exact:
+def _factored(weight: int | Formula) -> Any:
+    """A weight as an expression. A full factorisation reads best, but only a small one is quick."""
     if isinstance(weight, int):
         return sympy.Integer(weight)
     polynomial = weight.polynomial
     if len(polynomial) > 200:
         return polynomial.as_expr()
-    # A full factorisation reads best, but only a small one is quick.
-    small = len(polynomial) < 20 and sum(polynomial.degrees()) < 30
-    factors = (polynomial.factor_list() if small else polynomial.sqf_list())[1]
+    is_small = len(polynomial) < 20 and sum(polynomial.degrees()) < 30
+    _, factors = polynomial.factor_list() if is_small else polynomial.sqf_list()
     leading = math.prod(int(factor.LC) ** power for factor, power in factors)
     powers = (factor.as_expr() ** power for factor, power in factors)
     return sympy.Mul(int(polynomial.LC) // leading, *powers)
 
 
-def quotient(value: Exact) -> tuple[int, int]:
-    """An exact value as a numerator and a denominator."""
+def quotient(value: Exact) -> Quotient:
+    """The inverse of `exact`."""
     if value.is_Rational:
         return value.p, value.q
-    fraction = ring_of(value.free_symbols).to_field().from_expr(value)
-    return as_weight(fraction.numer), as_weight(fraction.denom)
+    return _quotient_of(ring_of(value.free_symbols).to_field().from_expr(value))
+
+
+def _quotient_of(element: RingElement) -> Quotient:
+    if isinstance(element, FracElement):
+        return as_weight(element.numer), as_weight(element.denom)
+    return int(element.numerator), int(element.denominator)
+
+
+def charge_expansion(value: Exact) -> None:
+    """Pay for multiplying out a user's expression, which sympy does with no limit of its own."""
+    powers = (power for power in value.atoms(sympy.Pow) if power.exp.is_Integer)
+    sums = ((len(power.base.args), int(power.exp)) for power in powers if power.base.is_Add)
+    charge(costs.symbolic_expansion(sums))
 
 
 def square_root(value: Exact) -> Exact:
-    if value.is_Rational and value.p.bit_length() + value.q.bit_length() > 600:
-        top, bottom = math.isqrt(value.p), math.isqrt(value.q)
-        if (top * top, bottom * bottom) != (value.p, value.q):
-            # sympy would search the numbers for square factors, which can take minutes.
-            return sympy.Pow(value, sympy.S.Half, evaluate=False)
-    return sympy.sqrt(value)
+    root: Exact
+    is_long = value.is_Rational and value.p.bit_length() + value.q.bit_length() > 600
+    if is_long and not all(math.isqrt(part) ** 2 == part for part in (value.p, value.q)):
+        # sympy would search the numbers for square factors, which can take minutes.
+        root = sympy.Pow(value, sympy.S.Half, evaluate=False)
+    else:
+        root = sympy.sqrt(value)
+    return root
 
 
-def square_of_root(value: Exact) -> Exact | None:
-    """The rational square of a positive irrational root; None for any other value."""
-    if isinstance(value, sympy.Pow | sympy.Mul) and not value.free_symbols:
-        scale, root = value.as_coeff_Mul(rational=True)
-        base, exponent = root.as_base_exp()
-        if exponent is sympy.S.Half and base.is_Rational and base.p > 0 and scale.p > 0:
-            return scale**2 * base
+def square_of_root(value: object) -> Exact | None:
+    """The rational square of a positive irrational root, and None for any other value."""
+    if not isinstance(value, sympy.Pow | sympy.Mul) or value.free_symbols:
+        return None
+    scale, root = value.as_coeff_Mul(rational=True)
+    base, exponent = root.as_base_exp()
+    if exponent is sympy.S.Half and base.is_Rational and base.p > 0 and scale.p > 0:
+        square: Exact = scale**2 * base
+        return square
     return None
 
 
-def store(exponents: Iterable[int], coefficients: list[tuple[int, int]], numeric: bool) -> Stored:
+# Stored polynomials.
+
+
+def store(exponents: Iterable[int], coefficients: list[Quotient], numeric: bool) -> Stored:
     """The polynomial with these coefficients, each in lowest terms. It keeps their order."""
+    monomials = zip(exponents)
     symbols = () if numeric else symbols_in(part for pair in coefficients for part in pair)
     if not symbols:
-        terms = zip(zip(exponents), [_coefficient(top, bottom) for top, bottom in coefficients])
-        return _RATIONAL_RING.dtype(terms)
+        return _RATIONAL_RING.dtype(zip(monomials, [_coefficient(p, q) for p, q in coefficients]))
     field = FracField(ring_of(symbols).symbols, sympy.ZZ)
-    values = (field.new(in_ring(a, field.ring), in_ring(b, field.ring)) for a, b in coefficients)
-    return PolyRing((x,), field.to_domain()).dtype(zip(zip(exponents), values))
+    values = (field.new(in_ring(p, field.ring), in_ring(q, field.ring)) for p, q in coefficients)
+    return PolyRing((x,), field.to_domain()).dtype(zip(monomials, values))
 
 
 def store_uniform(count: int) -> Stored:
+    """The polynomial of a fair die with faces from 0."""
     return _RATIONAL_RING.dtype(dict.fromkeys(zip(range(count)), _coefficient(1, count)))
 
 
-def is_numeric(stored: Stored) -> bool:
-    return bool(stored.ring.domain.is_QQ)
+def has_symbols(stored: Stored) -> bool:
+    return not stored.ring.domain.is_QQ
 
 
-def _weights_of(value: Any) -> tuple[int, int]:
-    if isinstance(value, FracElement):
-        return as_weight(value.numer), as_weight(value.denom)
-    return int(value.numerator), int(value.denominator)
+def coefficients(stored: Stored) -> list[Quotient]:
+    if has_symbols(stored):
+        return list(map(_quotient_of, stored.values()))
+    return [(int(value.numerator), int(value.denominator)) for value in stored.values()]
 
 
-def coefficients(stored: Stored) -> list[tuple[int, int]]:
-    if is_numeric(stored):
-        return [(int(value.numerator), int(value.denominator)) for value in stored.values()]
-    return list(map(_weights_of, stored.values()))
-
-
-def coefficient(stored: Stored, exponent: int) -> tuple[int, int] | None:
+def coefficient(stored: Stored, exponent: int) -> Quotient:
     value = stored.get((exponent,))
-    return None if value is None else _weights_of(value)
+    return (0, 1) if value is None else _quotient_of(value)
 
 
-def terms_of(polynomial: Any) -> dict[int, Exact]:
+# The polynomials and expressions that users give and get.
+
+
+def terms_of(polynomial: object) -> dict[int, Exact]:
     """The coefficients of a `Poly` or an expression in x, in which exponents may be negative."""
     if not isinstance(polynomial, sympy.Poly | sympy.Expr | int):
         advice = "use parse" if isinstance(polynomial, str) else "use Distribution(...)"
@@ -158,39 +193,88 @@ def terms_of(polynomial: Any) -> dict[int, Exact]:
         )
     if not value.free_symbols:
         return {0: value}
-    problem = DiceError("That is not a polynomial in dicemath.x with rational coefficients.")
+    not_a_polynomial = DiceError(
+        "That is not a polynomial in dicemath.x with rational coefficients."
+    )
     if x not in value.free_symbols:
-        raise problem
-    sums = (power for power in value.atoms(sympy.Pow) if power.base.is_Add and power.exp.is_Integer)
-    spend(sum(300 * (len(power.base.args) * abs(int(power.exp))) ** 2 for power in sums))
+        raise not_a_polynomial
+    charge_expansion(value)
     others = sorted(value.free_symbols - {x}, key=sympy.default_sort_key)
     try:
         fraction = FracField((x, *others), sympy.ZZ).from_expr(value)
     except (ValueError, ZeroDivisionError):
-        raise problem from None
-    (shift, bottom), *more = _from_ring(fraction.denom).items()
-    if more:
-        raise problem
+        raise not_a_polynomial from None
+    denominator = _from_ring(fraction.denom)
+    if len(denominator) > 1:
+        raise not_a_polynomial
+    shift, total = denominator.popitem()
     return {
-        k - shift: _factored(top) / _factored(bottom)
-        for k, top in _from_ring(fraction.numer).items()
+        exponent - shift: _factored(weight) / _factored(total)
+        for exponent, weight in _from_ring(fraction.numer).items()
     }
 
 
-def dense_poly(terms: Mapping[int, Exact]) -> Any:
-    numeric = all(value.is_Rational for value in terms.values())
+def dense_poly(terms: Mapping[int, Exact]) -> Poly:
     by_monomial = {(exponent,): value for exponent, value in terms.items()}
-    return sympy.Poly.from_dict(by_monomial, x, **({"domain": sympy.QQ} if numeric else {}))
+    if all(value.is_Rational for value in terms.values()):
+        return sympy.Poly.from_dict(by_monomial, x, domain=sympy.QQ)
+    return sympy.Poly.from_dict(by_monomial, x)
 
 
 def expression(terms: Collection[tuple[int, Exact]]) -> Exact:
-    """The sum of `coefficient * x**exponent`; an exponent may be negative."""
-    spend(100_000 * len(terms))
-    return sympy.Add(*(value * x**exponent for exponent, value in terms))
+    """The sum of `coefficient * x**exponent`. An exponent may be negative."""
+    charge(costs.expression(len(terms)))
+    total: Exact = sympy.Add(*(value * x**exponent for exponent, value in terms))
+    return total
 
 
-def _to_ring(*polynomials: dict[int, int]) -> list[Any]:
-    symbols = ring_of(symbols_in(w for terms in polynomials for w in terms.values()))
+def rational_expression(numerator: Terms, denominator: Terms) -> Exact:
+    """`numerator / denominator` as an expression, with a positive constant term below."""
+    constant = denominator.get(0)
+    sign = -1 if type(constant) is int and constant < 0 else 1
+    above = expression([(k, exact(sign * weight, 1)) for k, weight in numerator.items()])
+    below = expression([(k, exact(sign * weight, 1)) for k, weight in denominator.items()])
+    return above / below
+
+
+# The three jobs on polynomials that are left to sympy. No exponent may be negative.
+
+
+def without_common_factor(a: Terms, b: Terms) -> tuple[Terms, Terms]:
+    """Two polynomials, each divided by their greatest common divisor."""
+    first, second = _to_ring(a, b)
+    _, first, second = first.cofactors(second)
+    return _from_ring(first), _from_ring(second)
+
+
+def square_free(terms: Terms) -> tuple[Terms, int]:
+    """The polynomial with each root once, and the highest multiplicity that a root had."""
+    _, parts = _to_ring(terms)[0].sqf_list()
+    parts = [(part, multiplicity) for part, multiplicity in parts if part.degree()]
+    highest = max(multiplicity for _, multiplicity in parts)
+    return _from_ring(math.prod(part for part, _ in parts)), highest
+
+
+def factors(terms: Terms) -> list[tuple[Terms, int]]:
+    """The irreducible factors of an integer polynomial, with their multiplicities."""
+    found = []
+    _, parts = _to_ring(terms)[0].sqf_list()
+    for part, multiplicity in parts:
+        # A fair die is (x**n - 1) / (x - 1), which the general method is very slow to split.
+        cyclotomic = part.ring.dup_zz_cyclotomic_factor(part * (part.ring.gens[0] - 1))
+        if cyclotomic:
+            pieces = [piece for piece in cyclotomic if piece(1)]
+        else:
+            charge(costs.factoring(part.degree()))
+            pieces = [piece for piece, _ in part.factor_list()[1]]
+        found += [(_from_ring(piece), multiplicity) for piece in pieces]
+    return found
+
+
+def _to_ring(*polynomials: Terms) -> list[RingElement]:
+    """The polynomials over the integers, in x and their symbols. Each use of this takes a gcd."""
+    charge(costs.polynomial_gcd(*polynomials))
+    symbols = ring_of(symbols_in(weight for terms in polynomials for weight in terms.values()))
     ring = PolyRing((x, *symbols.symbols), sympy.ZZ)
     return [
         ring.dtype(
@@ -202,45 +286,9 @@ def _to_ring(*polynomials: dict[int, int]) -> list[Any]:
     ]
 
 
-def _from_ring(element: Any) -> dict[int, int]:
+def _from_ring(element: RingElement) -> Terms:
     symbols = ring_of(element.ring.symbols[1:])
-    terms: dict[int, dict[tuple[int, ...], Any]] = {}
+    terms: dict[int, dict[tuple[int, ...], object]] = {}
     for (exponent, *monomial), value in element.items():
         terms.setdefault(exponent, {})[tuple(monomial)] = value
     return {exponent: as_weight(symbols.dtype(parts)) for exponent, parts in terms.items()}
-
-
-def gcd_cost(*polynomials: dict[int, int]) -> float:
-    """sympy evaluates both at one huge point and takes an integer gcd, which is quadratic."""
-    degree = max(map(max, polynomials))
-    bits = max(weight.bit_length() for terms in polynomials for weight in terms.values())
-    return float(min(degree * 30_000 + (degree * (bits + 30)) ** 2 // 100, 10**60))
-
-
-def without_common_factor(a: dict[int, int], b: dict[int, int]) -> list[dict[int, int]]:
-    """Two polynomials, each divided by their greatest common divisor."""
-    spend(gcd_cost(a, b))
-    first, second = _to_ring(a, b)
-    return [_from_ring(part) for part in first.cofactors(second)[1:]]
-
-
-def square_free(terms: dict[int, int]) -> tuple[dict[int, int], int]:
-    """The polynomial with each root once, and the highest multiplicity that a root had."""
-    spend(gcd_cost(terms))
-    parts = [(f, power) for f, power in _to_ring(terms)[0].sqf_list()[1] if f.degree()]
-    return _from_ring(math.prod(f for f, _ in parts)), max(power for _, power in parts)
-
-
-def factors(terms: dict[int, int]) -> list[tuple[dict[int, int], int]]:
-    """The irreducible factors of an integer polynomial, with their multiplicities."""
-    spend(gcd_cost(terms))
-    found = []
-    for part, power in _to_ring(terms)[0].sqf_list()[1]:
-        cyclotomic = part.ring.dup_zz_cyclotomic_factor(part * (part.ring.gens[0] - 1))
-        if cyclotomic:  # a fair die, which the general method is very slow to split
-            pieces = [piece for piece in cyclotomic if piece(1)]
-        else:
-            spend(3000 * part.degree() ** 3)
-            pieces = [piece for piece, _ in part.factor_list()[1]]
-        found += [(_from_ring(piece), power) for piece in pieces]
-    return found

@@ -29,3 +29,42 @@ class ProofError(DiceError):
     """A certificate is damaged, or one of its steps does not hold."""
 
     __module__ = "dicemath.proofs"
+
+
+# Refusals that several modules make, each worded once.
+
+BOUND_THE_DICE = "Or bound the unbounded dice first, with .clamp(high=...) or explode(..., limit=)."
+
+
+def no_rational_answer(what: str) -> DiceError:
+    return DiceError(
+        f"{what} has no exact answer here, as its outcomes are endless. "
+        "Bound the die first, with explode(..., limit=3) or .clamp(high=30)."
+    )
+
+
+def division_by_zero() -> DiceError:
+    return DiceError("The divisor can be 0. Leave that case out, with reroll(0) or clamp(low=1).")
+
+
+def needs_numbers(question: str) -> DiceError:
+    return DiceError(
+        f"{question} needs an order, and symbolic chances have none. "
+        'Give the symbols values first: .subs({p: "1/6"}).'
+    )
+
+
+def has_symbols(what: str) -> DiceError:
+    return DiceError(f'{what} needs numbers, not symbols. Use .subs({{p: "1/6"}}) first.')
+
+
+def not_a_chance() -> DiceError:
+    return DiceError("Those values make a chance negative, or above 1. Give other values.")
+
+
+def impossible_event() -> DiceError:
+    return DiceError("That event is impossible, so nothing follows. Give a possible one.")
+
+
+def always_rerolled() -> NeverEndsError:
+    return NeverEndsError("Every outcome is rerolled, for ever. Spare one, or give times=.")

@@ -2,31 +2,37 @@
 
 import operator
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, TypeAlias
 
 import sympy
 from sympy.polys.rings import PolyRing
 
-from dicemath._base.limits import spend
+from dicemath._base import costs
+from dicemath._base.limits import charge
 
-_TERM_COST = 3000  # several times the true cost: symbolic work cannot be estimated ahead
+# sympy has no types of its own, so these names only say what is meant.
+Symbol: TypeAlias = Any
+Ring: TypeAlias = Any
+RingElement: TypeAlias = Any
 
 
-def ring_of(symbols: Iterable[Any]) -> Any:
+def ring_of(symbols: Iterable[Symbol]) -> Ring:
     """The integer polynomials in these symbols, in one fixed order."""
     return PolyRing(sorted(set(symbols), key=sympy.default_sort_key), sympy.ZZ)
 
 
-def as_weight(polynomial: Any) -> Any:
+def as_weight(polynomial: RingElement) -> int:
     """A ring element as an `int` where it is constant, and otherwise as a `Formula`."""
-    return int(polynomial.LC) if polynomial.is_ground else Formula(polynomial)
+    if polynomial.is_ground:
+        return int(polynomial.LC)
+    return Formula(polynomial)  # type: ignore[return-value]  # here it starts to pass for an int
 
 
-def in_ring(weight: Any, ring: Any) -> Any:
+def in_ring(weight: object, ring: Ring) -> RingElement:
     return weight.polynomial.set_ring(ring) if isinstance(weight, Formula) else ring(weight)
 
 
-def symbols_in(weights: Iterable[object]) -> set[Any]:
+def symbols_in(weights: Iterable[object]) -> set[Symbol]:
     return {
         symbol
         for weight in weights
@@ -37,26 +43,29 @@ def symbols_in(weights: Iterable[object]) -> set[Any]:
 
 
 def _operator(
-    function: Callable[[Any, Any], Any], cost: Callable[[int, int], int], swap: bool = False
-) -> Callable[["Formula", object], Any]:
+    function: Callable[[RingElement, RingElement], RingElement],
+    cost: Callable[[int, int], float],
+    *,
+    reflected: bool = False,
+) -> Callable[["Formula", object], int]:
+    """A method that brings both operands into one ring, and applies `function` there."""
+
     def apply(self: "Formula", other: object) -> Any:
         mine = self.polynomial
         if isinstance(other, int):
             theirs = mine.ring(other)
-        elif not isinstance(other, Formula):
+        elif isinstance(other, Formula):
+            theirs = other.polynomial
+        else:
             return NotImplemented
-        elif (theirs := other.polynomial).ring != mine.ring:
+        if theirs.ring != mine.ring:
             ring = ring_of(mine.ring.symbols + theirs.ring.symbols)
-            mine, theirs = mine.set_ring(ring), theirs.set_ring(ring)
-        spend(_TERM_COST * cost(len(mine), len(theirs)))
-        return as_weight(function(theirs, mine) if swap else function(mine, theirs))
+            mine = mine.set_ring(ring)
+            theirs = theirs.set_ring(ring)
+        charge(cost(len(mine), len(theirs)))
+        return as_weight(function(theirs, mine) if reflected else function(mine, theirs))
 
     return apply
-
-
-def _division(terms: int, other_terms: int) -> int:
-    """sympy searches for the leading term afresh at each step."""
-    return terms * other_terms + max(terms, other_terms) ** 2 // 10
 
 
 class Formula:
@@ -64,23 +73,24 @@ class Formula:
 
     __slots__ = ("polynomial",)
 
-    def __init__(self, polynomial: Any) -> None:
+    def __init__(self, polynomial: RingElement) -> None:
         self.polynomial = polynomial
 
-    __add__ = __radd__ = _operator(operator.add, min)
-    __sub__ = _operator(operator.sub, min)
-    __rsub__ = _operator(operator.sub, min, swap=True)
-    __mul__ = __rmul__ = _operator(operator.mul, operator.mul)
-    __floordiv__ = _operator(operator.floordiv, _division)
-    __rfloordiv__ = _operator(operator.floordiv, _division, swap=True)
-    __mod__ = _operator(operator.mod, _division)
-    __rmod__ = _operator(operator.mod, _division, swap=True)
-    gcd = _operator(lambda a, b: a.gcd(b), _division)
+    __add__ = __radd__ = _operator(operator.add, costs.symbolic_sum)
+    __sub__ = _operator(operator.sub, costs.symbolic_sum)
+    __rsub__ = _operator(operator.sub, costs.symbolic_sum, reflected=True)
+    __mul__ = __rmul__ = _operator(operator.mul, costs.symbolic_product)
+    __floordiv__ = _operator(operator.floordiv, costs.symbolic_division)
+    __rfloordiv__ = _operator(operator.floordiv, costs.symbolic_division, reflected=True)
+    __mod__ = _operator(operator.mod, costs.symbolic_division)
+    __rmod__ = _operator(operator.mod, costs.symbolic_division, reflected=True)
+    gcd = _operator(lambda a, b: a.gcd(b), costs.symbolic_division)
 
     def __neg__(self) -> "Formula":
         return Formula(-self.polynomial)
 
     def __pow__(self, exponent: int) -> Any:
+        """By repeated squaring, so that each product is charged."""
         if exponent < 2:
             return self if exponent else 1
         half = self ** (exponent // 2)

@@ -1,12 +1,18 @@
 """Size limits, and the meter that holds work to them.
 
-A unit of work is one operation on a machine word, roughly a nanosecond. Kernels announce their
-cost with `spend` before they start, and a `metered` function adds up all that is spent inside it.
+There are three rules.
+
+1. Work whose answer is too large is refused at once, from its outcomes and digits (`check`).
+2. Other work is charged where it happens (`charge`), at a price from `costs`. A `metered` function
+   adds up all that is charged inside it. A loop that knows how many rounds are left is refused as
+   soon as its `Pace` shows that it cannot finish.
+3. Text from strangers gets a tenth of the work limit, which is about a second. A call from Python
+   gets all of it, and what a user's own function spends is `uncharged` to its caller.
 """
 
 import math
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -36,18 +42,22 @@ _UNITS = {
     "work": "units of work",
     "states": "states",
 }
-_TWIN = "For an approximate answer, use dicemath.floats."
+_STRANGERS_SHARE = 0.1
+_USE_THE_TWIN = "For an approximate answer, use dicemath.floats."
 
 
 @dataclass(slots=True)
 class _Meter:
     spent: float
-    share: int  # this meter may use 1/share of the work limit
-    outer: "_Meter | None"
+    share: float  # the part of the work limit that this meter may use
+    outer: "_Meter | None"  # a dice string has a meter of its own, inside its caller's
 
 
 _limits = ContextVar("dicemath_limits", default=_DEFAULTS)
 _meter: ContextVar[_Meter | None] = ContextVar("dicemath_meter", default=None)
+
+
+# Setting the limits.
 
 
 def limits(
@@ -70,10 +80,10 @@ def limits(
     dicemath.LimitError: This needs 20 or more outcomes, past the limit outcomes=10. ...
     """
     given = zip(_DEFAULTS, (text_length, nesting, outcomes, digits, work, states))
-    return _changed({name: _read(name, value) for name, value in given if value is not ...})
+    return _changed({name: _read_limit(name, value) for name, value in given if value is not ...})
 
 
-def _read(name: str, value: int | None) -> float:
+def _read_limit(name: str, value: int | None) -> float:
     if value is None:
         return math.inf
     if not hasattr(value, "__index__"):
@@ -92,9 +102,7 @@ def _changed(changes: dict[str, float]) -> Iterator[None]:
         _limits.reset(token)
 
 
-def current(name: str) -> float:
-    """The limit now in force, for a loop that calls `check` only once it is past it."""
-    return _limits.get()[name]
+# Refusing.
 
 
 def capped(size: float) -> float:
@@ -102,55 +110,144 @@ def capped(size: float) -> float:
     return float(size) if size < 1e60 else 1e60
 
 
-def _refuse(name: str, needed: float, unit: str = "", room: float = 1) -> NoReturn:
-    shown = f"{math.ceil(needed):,}" if needed < 1e7 else f"{capped(needed):.2g}"
-    part = "" if room == 1 else f"{room:g} times "
-    enough = len(str(int(capped(needed) / room * 2)))
+def check(name: str, needed: float, unit: str = "", stretch: float = 1) -> None:
+    """Refuse if `needed` is past the named limit, times `stretch` for things that are small."""
+    if needed > _limits.get()[name] * stretch:
+        _refuse(name, needed, unit, stretch)
+
+
+def _refuse(name: str, needed: float, unit: str = "", stretch: float = 1) -> NoReturn:
+    limit = f"the limit {name}={_limits.get()[name]:_}"
+    amount = f"{math.ceil(needed):,}" if needed < 1e7 else f"{capped(needed):.2g}"
+    if stretch == _STRANGERS_SHARE:
+        cause = f"A dice string may use a tenth of {limit}, and this one needs more."
+    else:
+        allowed = limit if stretch == 1 else f"{stretch:g} times {limit}"
+        cause = f"This needs {amount} or more {unit or _UNITS[name]}, past {allowed}."
+    enough = len(str(int(2 * capped(needed) / stretch)))
     raise LimitError(
-        f"This needs {shown} or more {unit or _UNITS[name]}, past {part}the limit "
-        f"{name}={current(name):_}. Ask for less, or raise it: "
-        f"`with dicemath.limits({name}=10**{enough}):`."
+        f"{cause} Ask for less, or raise it: `with dicemath.limits({name}=10**{enough}):`."
     )
 
 
-def check(name: str, needed: float, unit: str = "", room: float = 1) -> None:
-    """Refuse if `needed` is past the named limit, which for small things stretches by `room`."""
-    if needed > _limits.get()[name] * room:
-        _refuse(name, needed, unit, room)
+# Counting work.
 
 
-def expect(cost: float) -> None:
-    """Refuse if this much more work would not fit, without counting it as spent."""
-    most, meter, cost = _limits.get()["work"], _meter.get(), capped(cost)
-    if not meter and cost > most:
-        _refuse("work", cost)
+def expect(work: float) -> None:
+    """Refuse if this much more work would not fit. It is not counted, as it is charged later."""
+    most = _limits.get()["work"]
+    meter = _meter.get()
+    if work > most and not meter:
+        _refuse("work", work)
     while meter:
-        if (meter.spent + cost) * meter.share > most:
-            _refuse("work", meter.spent + cost, room=1 / meter.share)
+        if work > most * meter.share - meter.spent:
+            _refuse("work", meter.spent + capped(work), stretch=meter.share)
         meter = meter.outer
 
 
-def spend(cost: float) -> None:
+def charge(work: float) -> None:
     """Count work that is about to start, or refuse it."""
-    expect(cost)
+    expect(work)
+    _count(work)
+
+
+def _count(work: float) -> None:
     meter = _meter.get()
     while meter:
-        meter.spent += capped(cost)
+        meter.spent += capped(work)
         meter = meter.outer
 
 
-def room(count: float, bits: float) -> float:
-    """The work to hold `count` numbers of `bits` bits, priced so that work also bounds memory."""
-    check("outcomes", count)
-    check("digits", capped(bits) * math.log10(2))
-    return capped(count) * (1500 + 5 * capped(bits))
+def _spent() -> float:
+    meter = _meter.get()
+    return meter.spent if meter else 0
+
+
+def cheapest(methods: Mapping[Callable[P, T], float]) -> Callable[P, T]:
+    """The method with the lowest estimate, if that fits.
+
+    Running it costs that estimate, or what the primitives under it charge if that is more.
+    """
+    method = min(methods, key=methods.__getitem__)
+    expect(methods[method])
+
+    def run(*args: P.args, **kwargs: P.kwargs) -> T:
+        before = _spent()
+        result = method(*args, **kwargs)
+        _count(max(methods[method] - (_spent() - before), 0))
+        return result
+
+    return run
+
+
+class Pace:
+    """Forecasts a loop's cost from what its last round was charged, so it needs no formula."""
+
+    def __init__(self) -> None:
+        self._before = _spent()
+
+    def expect(self, rounds: float) -> None:
+        """Refuse if so many more rounds like the last one would not fit."""
+        last_round = _spent() - self._before
+        self._before += last_round
+        expect(last_round * capped(rounds))
+
+
+def metered(
+    twin: str | None = None, *, from_strangers: bool = False
+) -> Callable[[Callable[P, T]], Callable[P, T]]:
+    """Add up all the work inside a function, and name its float `twin` in a refusal."""
+    share = _STRANGERS_SHARE if from_strangers else 1
+    advice = f"{_USE_THE_TWIN}{twin}." if twin else ""
+
+    def decorate(function: Callable[P, T]) -> Callable[P, T]:
+        @wraps(function)
+        def run(*args: P.args, **kwargs: P.kwargs) -> T:
+            meter = _meter.get()
+            if meter is None or share < meter.share:
+                meter = _Meter(0, share, meter)
+            token = _meter.set(meter)
+            try:
+                return function(*args, **kwargs)
+            except LimitError as error:
+                _advise(error, advice, final=False)
+                raise
+            finally:
+                _meter.reset(token)
+
+        return run
+
+    return decorate
+
+
+def uncharged(function: Callable[P, T]) -> Callable[P, T]:
+    """A user's function, run off the meter: each dicemath call in it has the limits to itself."""
+
+    def run(*args: P.args, **kwargs: P.kwargs) -> T:
+        meter = _meter.get()
+        if meter and meter.share < 1:  # a dice string has no user's code, so this function is ours
+            return function(*args, **kwargs)
+        token = _meter.set(None)
+        try:
+            return function(*args, **kwargs)
+        except LimitError as error:
+            vars(error)["_advice_is_final"] = True  # the caller's twin would not help that call
+            raise
+        finally:
+            _meter.reset(token)
+
+    return run
+
+
+# The advice at the end of a refusal.
 
 
 def _advise(error: LimitError, advice: str, *, final: bool) -> None:
-    """End a refusal with this advice, in place of an inner call's twin, unless that was final."""
-    if not getattr(error, "_advised", False):
-        error.args = (f"{str(error).split(_TWIN)[0].rstrip()} {advice}".rstrip(),)
-        vars(error)["_advised"] = final
+    """Put this advice in place of an inner call's, as only the outermost call is the user's."""
+    if not getattr(error, "_advice_is_final", False):
+        refusal = str(error).split(_USE_THE_TWIN)[0].rstrip()
+        error.args = (f"{refusal} {advice}".rstrip(),)
+        vars(error)["_advice_is_final"] = final
 
 
 @contextmanager
@@ -161,31 +258,3 @@ def without_twin(advice: str = "") -> Iterator[None]:
     except LimitError as error:
         _advise(error, advice, final=True)
         raise
-
-
-def metered(
-    twin: str | None = None, *, open_ended: bool = False
-) -> Callable[[Callable[P, T]], Callable[P, T]]:
-    """Add up all the work inside a function, and name its float `twin` in a refusal.
-
-    An `open_ended` function cannot know its cost ahead, so it gets a tenth of the work limit:
-    that is what keeps its refusal prompt.
-    """
-
-    def decorate(function: Callable[P, T]) -> Callable[P, T]:
-        @wraps(function)
-        def run(*args: P.args, **kwargs: P.kwargs) -> T:
-            outer = _meter.get()
-            counted = outer is not None and (outer.share > 1 or not open_ended)
-            token = _meter.set(outer if counted else _Meter(0, 10 if open_ended else 1, outer))
-            try:
-                return function(*args, **kwargs)
-            except LimitError as error:
-                _advise(error, f"{_TWIN}{twin}." if twin else "", final=False)
-                raise
-            finally:
-                _meter.reset(token)
-
-        return run
-
-    return decorate

@@ -1,72 +1,130 @@
-"""Numbers and other values as text, whatever their length."""
+"""Numbers and other values as text, whatever their length.
+
+Python refuses to convert an integer of over 4,300 digits to or from text. That guard stays on, and
+`to_text` and `from_text` work in halves until the pieces are short enough for it.
+"""
 
 import math
 import numbers
 import reprlib
-from typing import Any
+from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal
 
-from dicemath._base.digits import to_text
-from dicemath._base.limits import spend
+from dicemath._base import costs
+from dicemath._base.limits import charge
+
+UNROUNDED = Context(prec=MAX_PREC, Emax=MAX_EMAX, Emin=MIN_EMIN)
+
+# Both are under 640 digits, the lowest that the guard can be set to.
+_SAFE_BITS = 2000
+_SAFE_DIGITS = 600
+
+_LATEX_NAMES = {
+    "\\": "backslash",
+    "^": "asciicircum",
+    "~": "asciitilde",
+    "<": "less",
+    ">": "greater",
+}
+_LATEX_ESCAPES = str.maketrans(
+    {character: rf"\text{name}{{}}" for character, name in _LATEX_NAMES.items()}
+    | {character: "\\" + character for character in "#$%&_{}"}
+)
 
 
-def nearest(top: int, bottom: int) -> int:
-    """The integer nearest to a quotient; a tie goes to the even one."""
-    whole, rest = divmod(2 * top + bottom, 2 * bottom)
-    return whole - (not rest and whole % 2)
+def to_text(number: int) -> str:
+    return str(number if number.bit_length() < _SAFE_BITS else _as_decimal(number))
 
 
-def decimal_text(top: int, bottom: int, places: int) -> str:
-    spend(places * bottom.bit_length() / 100)
-    scaled = nearest(top * 10**places, bottom)
+def _as_decimal(number: int) -> Decimal:
+    half = number.bit_length() // 2
+    if half < 4 * _SAFE_BITS:
+        return Decimal(number)
+    high = _as_decimal(number >> half)
+    low = _as_decimal(number & ((1 << half) - 1))
+    return UNROUNDED.fma(high, UNROUNDED.power(2, half), low)
+
+
+def from_text(digits: str) -> int:
+    """The value of a run of decimal digits, with no sign."""
+    if len(digits) < _SAFE_DIGITS:
+        return int(digits)
+    half = len(digits) // 2
+    return from_text(digits[:-half]) * int(10**half) + from_text(digits[-half:])
+
+
+def nearest(numerator: int, denominator: int) -> int:
+    """The integer nearest to a quotient. A tie goes to the even one."""
+    rounded_up, rest = divmod(2 * numerator + denominator, 2 * denominator)
+    is_tie = rest == 0
+    return rounded_up - 1 if is_tie and rounded_up % 2 else rounded_up
+
+
+def decimal_text(numerator: int, denominator: int, places: int) -> str:
+    """A quotient, rounded to so many places.
+
+    >>> decimal_text(-2, 3, 4)
+    '-0.6667'
+    """
+    charge(costs.division(places * math.log2(10), denominator.bit_length()))
+    scaled = nearest(numerator * 10**places, denominator)
     figures = to_text(abs(scaled)).zfill(places + 1)
     sign = "-" if scaled < 0 else ""
     return f"{sign}{figures[:-places]}.{figures[-places:]}" if places else sign + figures
 
 
-def scientific(top: int, bottom: int, places: int) -> tuple[str, int]:
-    """The rounded mantissa, from 1 up to 10, and the exponent of a quotient that is not 0."""
-    exponent = math.floor(math.log10(abs(top)) - math.log10(bottom)) - 1
+def scientific(numerator: int, denominator: int, places: int) -> tuple[str, int]:
+    """The rounded mantissa, from 1 up to 10, and the exponent of a quotient that is not 0.
+
+    >>> scientific(1, 216, 2)
+    ('4.63', -3)
+    """
+    # The logarithms may be off by one, and so may rounding, so start low and count up.
+    exponent = math.floor(math.log10(abs(numerator)) - math.log10(denominator)) - 1
     while True:
-        scaled = top * 10 ** max(-exponent, 0), bottom * 10 ** max(exponent, 0)
-        if abs(nearest(scaled[0] * 10**places, scaled[1])) < 10 ** (places + 1):
-            return decimal_text(*scaled, places), exponent
+        above = numerator * 10 ** max(-exponent, 0)
+        below = denominator * 10 ** max(exponent, 0)
+        if abs(nearest(above * 10**places, below)) < 10 ** (places + 1):
+            return decimal_text(above, below, places), exponent
         exponent += 1
 
 
-def fraction_text(value: Any) -> str:
+def fraction_text(value: numbers.Rational) -> str:
     """A rational number in full, as `n/d` or `n`."""
-    top, bottom = int(value.numerator), int(value.denominator)
-    return to_text(top) if bottom == 1 else f"{to_text(top)}/{to_text(bottom)}"
+    numerator = to_text(int(value.numerator))
+    return numerator if value.denominator == 1 else f"{numerator}/{to_text(int(value.denominator))}"
 
 
-def _ends(number: int, width: int) -> str:
+def _first_and_last_digits(number: int, width: int) -> str:
     """An integer with its middle digits left out, if it is longer than `width`."""
-    if abs(number) < 10**width:
+    size = abs(number)
+    if size < 10**width:
         return to_text(number)
-    keep = max((width - 3) // 2, 1)
-    dropped = max(int(math.log10(abs(number))) - keep - 1, 0)
-    head = str(abs(number) // 10**dropped)[:keep]
-    return f"{'-' * (number < 0)}{head}...{abs(number) % 10**keep:0{keep}}"
+    kept = max((width - 3) // 2, 1)
+    dropped = max(int(math.log10(size)) - kept - 1, 0)
+    first = str(size // 10**dropped)[:kept]
+    sign = "-" if number < 0 else ""
+    return f"{sign}{first}...{size % 10**kept:0{kept}}"
 
 
 def shortened(value: object, width: int) -> str:
     """A key or a value in about `width` characters, with dots where any were left out."""
     if isinstance(value, numbers.Rational) and not isinstance(value, bool):
-        top, bottom = int(value.numerator), int(value.denominator)
-        if bottom == 1:
-            return _ends(top, width)
-        first = _ends(top, (width - 1) // 2)
-        return f"{first}/{_ends(bottom, width - 1 - len(first))}"
+        if value.denominator == 1:
+            return _first_and_last_digits(int(value.numerator), width)
+        numerator = _first_and_last_digits(int(value.numerator), (width - 1) // 2)
+        denominator = _first_and_last_digits(int(value.denominator), width - 1 - len(numerator))
+        return f"{numerator}/{denominator}"
     text = " ".join(str(value).splitlines())
     return text if len(text) <= width else text[: width - 3] + "..."
 
 
 def brief(value: object) -> str:
-    """Any value, short enough for an error message."""
+    """Any value, short enough for an error message. One of our tables is named by its kind."""
     if isinstance(value, numbers.Rational) or hasattr(value, "free_symbols"):
         return shortened(value, 80)
     if hasattr(value, "most_likely"):
-        return f"a {'float ' * ('.floats.' in type(value).__module__)}{type(value).__name__}"
+        article = "a float" if ".floats." in type(value).__module__ else "a"
+        return f"{article} {type(value).__name__}"
     short = reprlib.Repr()
     short.maxstring = short.maxother = 80
     short.maxtuple = 12
@@ -75,7 +133,4 @@ def brief(value: object) -> str:
 
 def latex_text(text: str) -> str:
     """Any text, made safe to set in LaTeX."""
-    named = {"\\": "backslash", "^": "asciicircum", "~": "asciitilde", "<": "less", ">": "greater"}
-    return "".join(
-        rf"\text{named[c]}{{}}" if c in named else "\\" + c if c in "#$%&_{}" else c for c in text
-    )
+    return text.translate(_LATEX_ESCAPES)

@@ -1,64 +1,93 @@
-"""Reading what callers pass in: integers, exact numbers, weights and events.
+"""Reading what callers pass in: integers, exact numbers, weights, events and functions.
 
 Text is matched against patterns here, and never reaches sympy, which would run it as Python.
 """
 
+import math
 import numbers
 import operator
 import re
 from collections.abc import Callable, Collection, Container, Iterable, Mapping
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any, TypeAlias
+from itertools import islice
+from typing import Any, ParamSpec, Protocol, SupportsIndex, TypeAlias, TypeVar
 
 import sympy
 
-from dicemath._base import algebra, digits
+from dicemath._base import Quotient, algebra, costs
 from dicemath._base.errors import DiceError
-from dicemath._base.limits import capped, check, spend
-from dicemath._base.printing import brief
+from dicemath._base.exact import Exact
+from dicemath._base.limits import charge, check, uncharged
+from dicemath._base.printing import brief, from_text
 
-Number: TypeAlias = int | Fraction | Decimal | str | algebra.Exact
-Event: TypeAlias = int | Iterable[int] | Callable[[int], object]
-
-_FRACTION = re.compile(r"([+-]?)(\d+)\s*/\s*(\d+)")
-_DECIMAL = re.compile(r"([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:[eE]([+-]?\d{1,18}))?\s*(%?)")
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
-def is_float(value: object) -> bool:
-    if isinstance(value, float):
-        return True
-    inexact = isinstance(value, numbers.Real) and not isinstance(value, numbers.Rational)
-    return inexact or isinstance(value, sympy.Float)
+class _SympyExpression(Protocol):
+    @property
+    def free_symbols(self) -> Any: ...
 
 
-def read_integer(value: Any, name: str, least: int | None = None) -> int:
+Number: TypeAlias = SupportsIndex | Fraction | Decimal | str | _SympyExpression  # but no float
+Event: TypeAlias = T | Iterable[T] | Callable[[T], object]
+
+_FRACTION = re.compile(r"(?P<sign>[+-]?)(?P<numerator>\d+)\s*/\s*(?P<denominator>\d+)")
+_DECIMAL = re.compile(
+    r"(?P<sign>[+-]?)(?=\.?\d)(?P<whole>\d*)(?:\.(?P<places>\d*))?"
+    r"(?:[eE](?P<exponent>[+-]?\d{1,18}))?\s*(?P<percent>%?)"
+)
+
+
+# Integers.
+
+
+def read_integer(value: object, name: str, least: int | None = None) -> int:
     """`value` as an `int`. `name` says what it is, in a message."""
-    if type(value) is not int:
-        value = _whole(value, name)
-    if least is not None and value < least:
-        sign = "negative" if value < 0 else "too small"
-        raise DiceError(f"{name} is {brief(value)}, which is {sign}. It must be {least} or more.")
-    return value  # type: ignore[no-any-return]
+    whole = value if type(value) is int else _as_integer(value, name)
+    if least is not None and whole < least:
+        fault = "negative" if whole < 0 else "too small"
+        raise DiceError(f"{name} is {brief(whole)}, which is {fault}. It must be {least} or more.")
+    return whole
 
 
-def _whole(value: Any, name: str) -> int:
+def _as_integer(value: object, name: str) -> int:
     if value is sympy.true or value is sympy.false or getattr(value, "dtype", None) == "bool":
         return int(bool(value))
     if hasattr(value, "__index__"):
         return int(operator.index(value))
     problem = f"{name} must be an integer, not {brief(value)}."
     if isinstance(value, numbers.Rational | Decimal):
-        top, bottom = read_number(value)
-        if bottom != 1:
+        numerator, denominator = read_number(value)
+        if denominator != 1:
             raise DiceError(f"{problem} Round it, or scale every value up to a whole number.")
-        return top
+        return numerator
     if isinstance(value, str):
         problem += " That is text: if it is a dice string, read it with parse."
-    raise TypeError(problem + " That is a float: round it to an int." * is_float(value))
+    if is_float(value):
+        problem += " That is a float: round it to an int."
+    raise TypeError(problem)
 
 
-def read_number(value: Number, *, symbols: bool = False) -> tuple[int, int]:
+def read_sides(sides: int) -> int:
+    sides = read_integer(sides, "The number of sides")
+    if sides < 1:
+        cause = "a negative size" if sides else "no faces"
+        raise DiceError(f"A die with {brief(sides)} sides has {cause}. Give 1 side or more.")
+    return sides
+
+
+# Numbers.
+
+
+def is_float(value: object) -> bool:
+    if isinstance(value, float | sympy.Float):
+        return True
+    return isinstance(value, numbers.Real) and not isinstance(value, numbers.Rational)
+
+
+def read_number(value: Any, *, symbols: bool = False) -> Quotient:
     """An exact number, or with `symbols` a formula, as a quotient in lowest terms."""
     if type(value) is int:
         return value, 1
@@ -69,51 +98,65 @@ def read_number(value: Number, *, symbols: bool = False) -> tuple[int, int]:
     if isinstance(value, str | Decimal):
         return _read_text(str(value))
     if is_float(value):
-        raise TypeError(_float_message(float(value)))
+        raise _float_refusal(float(value))
     if isinstance(value, sympy.Expr):
         return _read_formula(value, symbols)
     raise TypeError(f'{brief(value)} is not an exact number. Give an int, a Fraction or "1/6".')
 
 
-def _float_message(value: float) -> str:
+def read_real(value: Any) -> Quotient:
+    """A float or an exact number, with nothing lost. This is for `dicemath.floats`."""
+    if not is_float(value):
+        return read_number(value)
+    if not math.isfinite(value):
+        raise DiceError(f"{value} is not a finite number. Give one that is.")
+    return float(value).as_integer_ratio()
+
+
+def _float_refusal(value: float) -> TypeError:
+    """It offers the simple fraction that was probably meant, where there is one."""
     meant = Fraction(value).limit_denominator(10**6) if abs(value) < 1e15 else Fraction(1, 10)
-    if meant == value or float(meant) != value:
-        advice = f'"{meant}"' if meant == value else 'a fraction such as "1/10"'
-        return (
-            f"{value!r} is a float, and floats are inexact. Write {advice}, or use dicemath.floats."
-        )
-    return (
-        f'{value!r} is a float, and not exactly {meant}. Write "{meant}", or use dicemath.floats.'
-    )
-
-
-def _read_text(text: str) -> tuple[int, int]:
-    clean = text.strip().replace("−", "-")
-    check("digits", len(clean))
-    spend(len(clean) ** 2 / 50)
-    if found := _FRACTION.fullmatch(clean):
-        top, bottom = digits.from_text(found[2]), digits.from_text(found[3])
-        if not bottom:
-            raise DiceError(f"{brief(text)} divides by zero. Give a denominator of 1 or more.")
-    elif found := _DECIMAL.fullmatch(clean):
-        places = found[3] or ""
-        exponent = int(found[4] or 0) - len(places) - 2 * bool(found[5])
-        check("digits", abs(exponent))
-        top = digits.from_text(found[2] + places) * 10 ** max(exponent, 0)
-        bottom = 10 ** max(-exponent, 0)
+    if meant == value:
+        fault = f'floats are inexact. Write "{meant}"'
+    elif float(meant) == value:
+        fault = f'not exactly {meant}. Write "{meant}"'
     else:
+        fault = 'floats are inexact. Write a fraction such as "1/10"'
+    return TypeError(f"{value!r} is a float, and {fault}, or use dicemath.floats.")
+
+
+def _read_text(text: str) -> Quotient:
+    clean = text.strip().replace("−", "-")
+    charge(costs.integer_text(len(clean)))
+    found = _FRACTION.fullmatch(clean) or _DECIMAL.fullmatch(clean)
+    if not found:
         raise DiceError(f'{brief(text)} is not a number. Write it like "1/6", "0.25" or "25%".')
-    return Fraction(-top if found[1] == "-" else top, bottom).as_integer_ratio()
+    if found.re is _DECIMAL:
+        size = _decimal_value(found)
+    elif denominator := from_text(found["denominator"]):
+        size = Fraction(from_text(found["numerator"]), denominator)
+    else:
+        raise DiceError(f"{brief(text)} divides by zero. Give a denominator of 1 or more.")
+    return (-size if found["sign"] == "-" else size).as_integer_ratio()
 
 
-def _read_formula(value: algebra.Exact, allowed: bool) -> tuple[int, int]:
+def _decimal_value(found: re.Match[str]) -> Fraction:
+    places = found["places"] or ""
+    exponent = int(found["exponent"] or 0) - len(places)
+    if found["percent"]:
+        exponent -= 2
+    check("digits", abs(exponent))
+    return from_text(found["whole"] + places) * Fraction(10) ** exponent
+
+
+def _read_formula(value: Exact, allowed: bool) -> Quotient:
     if floats := value.atoms(sympy.Float):
-        raise TypeError(_float_message(float(floats.pop())))
+        raise _float_refusal(float(floats.pop()))
     if value.free_symbols and not allowed:
         raise DiceError(f"{brief(value)} has symbols, and this needs a number. Use subs first.")
     if algebra.x in value.free_symbols:
         raise DiceError("The symbol x is the polynomial's own variable. Name yours otherwise.")
-    spend(sum(capped(abs(int(n.exp))) ** 2 for n in value.atoms(sympy.Pow) if n.exp.is_Integer))
+    algebra.charge_expansion(value)
     try:
         return algebra.quotient(value)
     except (ValueError, ZeroDivisionError):
@@ -123,19 +166,39 @@ def _read_formula(value: algebra.Exact, allowed: bool) -> tuple[int, int]:
         ) from None
 
 
-def read_probability(value: Number, name: str, *, symbols: bool = False) -> tuple[int, int]:
-    top, bottom = read_number(value, symbols=symbols)
-    if type(top) is type(bottom) is int and not 0 <= top <= bottom:
+def read_probability(
+    value: object, name: str, read: Callable[[object], Quotient] = read_number
+) -> Quotient:
+    """A number from 0 to 1, as `read` reads it. A formula cannot be checked."""
+    numerator, denominator = read(value)
+    if type(numerator) is type(denominator) is int and not 0 <= numerator <= denominator:
         raise DiceError(f"{name} is {brief(value)}. A probability must be from 0 to 1.")
-    return top, bottom
+    return numerator, denominator
 
 
-def read_rate(value: Any, name: str) -> tuple[int, int]:
+def read_rate(value: Any, name: str) -> Quotient:
     """A probability that only sets a threshold, so that a float does no harm."""
     return read_probability(str(float(value)) if is_float(value) else value, name)
 
 
-def read_faces(faces_or_weights: Any) -> list[tuple[int, Any]]:
+# Lists and weights.
+
+
+def read_list(values: Iterable[T], name: str) -> list[T]:
+    """The items of any iterable, refusing an endless one."""
+    if isinstance(values, str | bytes) or not isinstance(values, Iterable):
+        raise TypeError(f"{name} must be a list, not {brief(values)}.")
+    if isinstance(values, range):
+        check("outcomes", (values.stop - values.start) // values.step)
+    unread = iter(values)
+    items = list(islice(unread, 4096))
+    while more := list(islice(unread, 4096)):
+        items += more
+        check("outcomes", len(items))
+    return items
+
+
+def read_faces(faces_or_weights: object) -> list[tuple[int, object]]:
     """A list of faces or a mapping of faces to weights, as (face, unread weight) pairs."""
     if isinstance(faces_or_weights, str | bytes):
         raise TypeError(f"{brief(faces_or_weights)} is text. To read a dice string, use parse.")
@@ -149,32 +212,21 @@ def read_faces(faces_or_weights: Any) -> list[tuple[int, Any]]:
     return [(read_integer(face, "An outcome"), 1) for face in read_list(faces_or_weights, "faces")]
 
 
-def read_list(values: Any, name: str) -> list[Any]:
-    """The items of any iterable, refusing an endless one."""
-    if isinstance(values, str | bytes) or not isinstance(values, Iterable):
-        raise TypeError(f"{name} must be a list, not {brief(values)}.")
-    if isinstance(values, range):
-        check("outcomes", (values.stop - values.start) // values.step)
-    items: list[Any] = []
-    for item in values:
-        items.append(item)
-        if not len(items) % 4096:
-            check("outcomes", len(items))
-    return items
+def check_weights(weights: Iterable[tuple[object, object, float]]) -> None:
+    """The checks that exact and float weights share.
 
-
-def check_weights(signs: Iterable[tuple[object, object, float]]) -> None:
-    """The checks that exact and float weights share, on (key, weight, its sign or NaN)."""
-    empty = zero = True
-    for key, weight, sign in signs:
+    Each comes as its key, the weight as given, and a number of the same sign, or NaN for a formula.
+    """
+    signs = []
+    for key, weight, sign in weights:
         if sign < 0:
             raise DiceError(
                 f"The weight of {brief(key)} is negative: {brief(weight)}. Give 0 or more."
             )
-        empty, zero = False, zero and not sign
-    if empty:
+        signs.append(sign)
+    if not signs:
         raise DiceError("There are no outcomes: the weights are empty. Give at least one.")
-    if zero:
+    if not any(signs):
         raise DiceError("The weights are all zero. Give at least one outcome a positive weight.")
 
 
@@ -185,7 +237,10 @@ def wrong_sum(total: object) -> DiceError:
     )
 
 
-def read_outcomes(event: Event) -> Collection[int] | None:
+# Events and functions.
+
+
+def read_outcomes(event: Event[int]) -> Collection[int] | None:
     """The outcomes that an event lists, or None where it is a predicate."""
     if callable(event):
         return None
@@ -201,30 +256,42 @@ def read_outcomes(event: Event) -> Collection[int] | None:
     return {read_integer(event, "An outcome")}
 
 
-def read_event(event: Event) -> Callable[[int], object]:
+def read_event(event: Event[int]) -> Callable[[int], object]:
     """An outcome, a collection of outcomes or a predicate, as a predicate."""
-    return event if callable(event) else (read_outcomes(event) or ()).__contains__
+    if callable(event):
+        return uncharged(event)
+    return (read_outcomes(event) or ()).__contains__
 
 
 def read_key_event(event: Any, keys: Container[Any]) -> Callable[[Any], object]:
     """An event over keys of any type. A tuple is one key if it is among `keys`."""
     if callable(event):
-        return event  # type: ignore[no-any-return]
+        return uncharged(event)
     if isinstance(event, range):
         return lambda key: hasattr(key, "__index__") and operator.index(key) in event
-    single = isinstance(event, str | bytes) or not isinstance(event, Iterable)
-    if single or (isinstance(event, tuple | frozenset) and event in keys):
-        return {event}.__contains__
-    return set(read_list(event, "An event")).__contains__
+    return read_keys(event, keys, "An event").__contains__
 
 
-def read_function(function: Any, name: str) -> Callable[..., Any]:
+def read_keys(event: Any, keys: Container[Any], name: str) -> set[Any]:
+    """One key or a collection of them, as a set."""
+    is_single = isinstance(event, str | bytes) or not isinstance(event, Iterable)
+    if is_single or (isinstance(event, tuple | frozenset) and event in keys):
+        return {event}
+    return set(read_list(event, name))
+
+
+def check_function(function: object, name: str) -> None:
     if not callable(function):
         raise TypeError(f"{name} must be a function, not {brief(function)}.")
-    return function  # type: ignore[no-any-return]
 
 
-def read_choice(value: Any, name: str, choices: Collection[str | None]) -> Any:
+def read_function(function: Callable[P, T], name: str) -> Callable[P, T]:
+    """A user's function. What it spends on dicemath calls is its own."""
+    check_function(function, name)
+    return uncharged(function)
+
+
+def read_choice(value: T, name: str, choices: Collection[str | None]) -> T:
     if not isinstance(value, str | None) or value not in choices:
         raise DiceError(f"{name} is {brief(value)}. Use one of {', '.join(map(repr, choices))}.")
     return value

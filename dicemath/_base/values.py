@@ -6,53 +6,81 @@ function must stay here, and a kind's arguments may never change: add a new kind
 
 from collections.abc import Callable
 from importlib import import_module
-from operator import attrgetter
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
 from dicemath._base.errors import DiceError
 from dicemath._base.limits import limits
 
 Pickled = tuple[Callable[..., Any], tuple[Any, ...]]
 
-_KINDS = {
-    "Table/1": ("dicemath", "Table._restore"),
-    "Distribution/1": ("dicemath", "Distribution._restore"),
-    "UnboundedDistribution/1": ("dicemath", "UnboundedDistribution._restore"),
-    "Comparison/1": ("dicemath", "Comparison"),
-    "Pool/1": ("dicemath", "Pool._restore"),
-    "Chain/1": ("dicemath", "Chain._restore"),
-    "Monopoly/1": ("dicemath.games", "Monopoly._restore"),
-    "SnakesAndLadders/1": ("dicemath.games", "SnakesAndLadders._restore"),
-    "Certificate/1": ("dicemath.proofs", "Certificate._restore"),
-    "Verdict/1": ("dicemath.proofs", "Verdict"),
-    "floats.Table/1": ("dicemath.floats", "Table._restore"),
-    "floats.Distribution/1": ("dicemath.floats", "Distribution._restore"),
-    "floats.Chain/1": ("dicemath.floats", "Chain._restore"),
-    "floats.Estimate/1": ("dicemath.floats", "Estimate"),
-    "floats.Rounded/1": ("dicemath.floats._lazy", "Rounded"),
-    "floats.Length/1": ("dicemath.floats._length", "Length._restore"),
+# Each kind, and the function in this package that rebuilds it.
+KINDS = {
+    "Table/1": "_distributions.table:restore",
+    "Distribution/1": "_distributions.exact:restore_finite",
+    "UnboundedDistribution/1": "_distributions.exact:restore_unbounded",
+    "Comparison/1": "_distributions.compare:Comparison",
+    "Pool/1": "_pools.pool:restore",
+    "Chain/1": "_chains.chain:restore",
+    "Monopoly/1": "games._monopoly:restore",
+    "SnakesAndLadders/1": "games._snakes:restore",
+    "Certificate/1": "proofs._certificate:restore",
+    "Verdict/1": "proofs._claims:Verdict",
+    "floats.Table/1": "floats._table:table_of",
+    "floats.Distribution/1": "floats._distribution:from_arrays",
+    "floats.Rounded/1": "floats._distribution:rounded",
+    "floats.Chain/1": "floats._chain:restore",
+    "floats.Length/1": "floats._chain:restore_length",
+    "floats.Length/2": "floats._chain:restore_length",
+    "floats.Estimate/1": "floats._simulation:Estimate",
 }
 
 
-def load(kind: str, *data: Any) -> Any:
+def load(kind: str, *data: object) -> Any:
     """Rebuild a pickled value."""
-    if kind not in _KINDS:
+    if kind not in KINDS:
         raise DiceError(f"This pickle holds a {kind} from a later release. Upgrade dicemath.")
-    module, name = _KINDS[kind]
+    module, name = KINDS[kind].split(":")
+    restore = getattr(import_module(f"dicemath.{module}"), name)
     with limits(outcomes=None, digits=None, work=None, states=None):  # it was built once already
-        return attrgetter(name)(import_module(module))(*data)
+        return restore(*data)
 
 
-def pickled(kind: str, *data: Any) -> Pickled:
+def pickled(kind: str, *data: object) -> Pickled:
     """What `__reduce__` returns."""
     return load, (kind, *data)
 
 
 class Frozen:
-    """A value whose attributes are set once, through `vars(self)`."""
+    """A value whose attributes are set once, through `vars(self)` or by `assemble`."""
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError(f"A {type(self).__name__} cannot be changed. Build a new one.")
 
     def __delattr__(self, name: str) -> NoReturn:
         self.__setattr__(name, None)
+
+
+F = TypeVar("F", bound=Frozen)
+
+
+def assemble(kind: type[F], **attributes: object) -> F:
+    """A value made from parts that are already checked, without its public constructor."""
+    value = object.__new__(kind)
+    vars(value).update(attributes)
+    return value
+
+
+class Record(Frozen):
+    """A value that its constructor's arguments define, for equality and in a pickle."""
+
+    _kind: str
+    _arguments: tuple[object, ...]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Record) and self.__reduce__() == other.__reduce__()
+
+    def __hash__(self) -> int:
+        return hash(self._arguments)
+
+    def __reduce__(self) -> Pickled:
+        return pickled(self._kind, *self._arguments)

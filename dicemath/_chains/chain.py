@@ -1,48 +1,152 @@
-"""`Chain`: exact answers about a whole game."""
+"""`Chain`, a Markov chain with exact answers, and the front that it shares with its float twin.
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
-from typing import Any
+Most questions take the same way. `StateSpace` explores the states into a `TransitionGraph`, which
+splits them into transient and recurrent classes. `markov.visits` then finds the mean visits to each
+transient state, and the chance of entering each other one.
+"""
 
-from dicemath._base import algebra
-from dicemath._base.algebra import Exact
-from dicemath._base.limits import capped, expect, metered
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Mapping
+from functools import wraps
+from typing import Any, ClassVar, Generic, TypeVar, cast
+
+from dicemath._base import Quotient, algebra
+from dicemath._base.exact import Exact
+from dicemath._base.limits import Pace, metered
+from dicemath._base.printing import brief
 from dicemath._base.reading import read_integer
 from dicemath._base.values import Frozen, Pickled, pickled
-from dicemath._chains.length import length, start_of
-from dicemath._chains.states import Explored, Game, Row
+from dicemath._chains.length import length_law, matrix_of, start_of
+from dicemath._chains.states import Moves, Row, State, StateSpace, Step, TransitionGraph
 from dicemath._distributions import weights
-from dicemath._distributions.arithmetic import Result
-from dicemath._distributions.finite import Distribution
-from dicemath._distributions.table import Table
-from dicemath._kernels import Quotient, quotients
-from dicemath._kernels.flows import Network, Vector, advance
+from dicemath._distributions.exact import Distribution, UsuallyFinite, from_law, weights_of
+from dicemath._distributions.table import Table, table_of
+from dicemath._distributions.weights import value_of
+from dicemath._kernels import markov, quotients
+from dicemath._kernels.markov import Vector
 
-Step = Callable[[Any], Mapping[Any, Any] | Iterable[tuple[Any, Any]] | None]
-
-
-def _read(moves: Any) -> Row:
-    if isinstance(moves, Distribution):
-        return moves._weights()
-    return weights.read_weights(moves.items() if isinstance(moves, Mapping) else moves)
+Value = TypeVar("Value")
+TableKind = TypeVar("TableKind")
+Length = TypeVar("Length")
+Method = TypeVar("Method", bound=Callable[..., Any])
 
 
-def visits(game: Explored) -> Iterable[tuple[int, Quotient]]:
-    """Mean visits to each passing state; for the others, the chance of entering there."""
-    return Network(game.rows, game.totals).visits(game.classes[0], start_of(game))
+def _question(method: Method) -> Method:
+    """Meter a method, with the twin that its own kind of chain has."""
+
+    @wraps(method)
+    def ask(self: "BaseChain[Any, Any, Any]", *args: Any, **kwargs: Any) -> Any:
+        return metered(self._twin)(method)(self, *args, **kwargs)
+
+    return cast(Method, ask)
 
 
-def settled(game: Explored) -> Vector:
-    """Mean visits to each passing state, and the long-run share of each other state."""
-    values, network = dict(visits(game)), Network(game.rows, game.totals)
-    for part in game.classes[1]:
-        entering = quotients.add_all(values[i] for i in part if i in values)
-        top, bottom = quotients.lowest_terms(*entering)
-        values |= {i: (top * a, bottom * b) for i, (a, b) in network.steady(part).items()}
-    return values
+class BaseChain(Frozen, ABC, Generic[Value, TableKind, Length]):
+    """The questions that exact and float chains answer. Each kind brings its own linear algebra."""
+
+    _space: StateSpace
+    _twin: ClassVar[str | None] = None
+
+    @abstractmethod
+    def _after(self, steps: int) -> dict[State, Value]: ...
+
+    @abstractmethod
+    def _absorption(self, graph: TransitionGraph, ends: list[int]) -> list[Value]:
+        """The chance of reaching each of these ends."""
+
+    @abstractmethod
+    def _chance_of_any(self, graph: TransitionGraph, ends: list[int]) -> Value: ...
+
+    @abstractmethod
+    def _transient_visits(self, graph: TransitionGraph) -> Value:
+        """The mean number of visits to all the transient states together."""
+
+    @abstractmethod
+    def _length(self, graph: TransitionGraph, ends: list[int]) -> Length: ...
+
+    @abstractmethod
+    def _long_run(self, graph: TransitionGraph) -> list[Value]: ...
+
+    @staticmethod
+    @abstractmethod
+    def _table(values: dict[State, Value]) -> TableKind: ...
+
+    @_question
+    def after(self, steps: int) -> TableKind:
+        """Where the game stands after so many steps. A finished game stays where it ended.
+
+        >>> walk = Chain(0, lambda n: {n - 1: 1, n + 1: 1})
+        >>> dict(walk.after(2))
+        {-2: 1/4, 0: 1/2, 2: 1/4}
+        """
+        return self._table(self._after(read_integer(steps, "steps", 0)))
+
+    @_question
+    def endings(self) -> TableKind:
+        """The chance of each end state. They sum to less than 1 if play can go on for ever.
+
+        >>> ruin = Chain(1, lambda n: {n - 1: 1, n + 1: 1} if 0 < n < 4 else None)
+        >>> dict(ruin.endings())
+        {0: 3/4, 4: 1/4}
+        """
+        graph = self._space.graph
+        ends = [i for i, row in enumerate(graph.rows) if not row]
+        chances = self._absorption(graph, ends)
+        return self._table({graph.states[i]: chance for i, chance in zip(ends, chances)})
+
+    @_question
+    def hit_probability(self, event: Any) -> Value:
+        """The chance of ever being in a state of the event, the start included.
+
+        >>> ruin = Chain(1, lambda n: {n - 1: 1, n + 1: 1} if 0 < n < 4 else None)
+        >>> ruin.hit_probability(3)
+        1/3
+        """
+        return self._chance_of_any(*self._space.stopped_at(event))
+
+    @_question
+    def mean_length(self) -> Value:
+        """The expected number of steps until the game ends.
+
+        >>> ruin = Chain(1, lambda n: {n - 1: 1, n + 1: 1} if 0 < n < 4 else None)
+        >>> ruin.mean_length()
+        3
+        """
+        graph = self._space.graph
+        graph.require_an_end()
+        return self._transient_visits(graph)  # each of which is followed by one step
+
+    @_question
+    def length(self, given: Any = None) -> Length:
+        """The distribution of the number of steps, `given` an event on the end state.
+
+        >>> ruin = Chain(1, lambda n: {n - 1: 1, n + 1: 1} if 0 < n < 4 else None)
+        >>> ruin.length()[3], ruin.length(given=4).mean()
+        (1/4, 5)
+        """
+        graph = self._space.graph
+        return self._length(graph, graph.ends(given))
+
+    @_question
+    def long_run(self) -> TableKind:
+        """The share of time spent in each state, which is 0 for one that play leaves for good.
+
+        Where every state can reach every other, this is the stationary distribution.
+
+        >>> weather = {"dry": {"dry": 3, "wet": 1}, "wet": {"dry": 1, "wet": 1}}
+        >>> dict(Chain("dry", weather.get).long_run())
+        {'dry': 2/3, 'wet': 1/3}
+        """
+        graph = self._space.graph
+        return self._table(dict(zip(graph.states, self._long_run(graph))))
+
+    def __repr__(self) -> str:
+        starts = list(self._space.start[0])
+        return f"<Chain from {brief(starts[0]) if len(starts) == 1 else 'a random start'}>"
 
 
-class Chain(Frozen):
-    """A game, described by where it starts and by one step.
+class Chain(BaseChain[Exact, Table, UsuallyFinite]):
+    """A Markov chain: a game, described by where it starts and by one step.
 
     `start` is any hashable state, or a mapping of states to weights. `step(state)` gives the next
     states, as a mapping or as (state, weight) pairs, or None where the game is over. It is asked
@@ -57,86 +161,102 @@ class Chain(Frozen):
     9/4
     """
 
-    _game: Game
+    _twin = "Chain"
+    _table = staticmethod(table_of)
 
-    def __init__(self, start: Hashable | Mapping[Any, Any], step: Step) -> None:
-        vars(self)["_game"] = Game(start, step, _read)
+    def __init__(self, start: Hashable | Mapping[State, Any], step: Step) -> None:
+        vars(self)["_space"] = StateSpace(start, step, _read_row)
 
-    @metered("Chain")
-    def after(self, steps: int) -> Table:
-        """Where the game stands after so many steps. A finished game stays where it ended."""
-        steps, game = read_integer(steps, "steps", 0), self._game
-        now, total = game.start
-        over: dict[Hashable, Quotient] = {}
+    def _after(self, steps: int) -> dict[State, Exact]:
+        space = self._space
+        playing, total = space.start
+        settled: dict[State, Quotient] = {}
+
+        def settle(state: State, weight: int) -> None:
+            settled[state] = quotients.add(settled.get(state, (0, 1)), (weight, total))
+
+        pace = Pace()
         for done in range(1, steps + 1):
-            for state in [state for state in now if not game.row(state)[0]]:
-                over[state] = quotients.add(over.get(state, (0, 1)), (now[state], total))
-            if not (playing := {s: weight for s, weight in now.items() if game.row(s)[0]}):
-                now = playing
+            for state in filter(space.is_end, playing):
+                settle(state, playing[state])
+            playing = {state: weight for state, weight in playing.items() if state not in settled}
+            if not playing:
                 break
-            now, scale, work = advance(playing, game.row)
-            total *= scale
-            # The game may yet end early, unless it has already been round a loop.
-            expect(
-                work * capped(steps - done if done > game.known else min(steps - done, 10 * done))
-            )
-        for state, weight in now.items():
-            over[state] = quotients.add(over.get(state, (0, 1)), (weight, total))
+            playing, growth = markov.advance(playing, space.row)
+            total *= growth
+            pace.expect(steps_foreseen(steps, done, has_looped=done > space.states_seen))
+        for state, weight in playing.items():
+            settle(state, weight)
         base = quotients.prime_base(total)
-        return Table._of({state: weights.value_of(chance, base) for state, chance in over.items()})
+        return {state: value_of(chance, base) for state, chance in settled.items()}
 
-    @metered("Chain")
-    def endings(self) -> Table:
-        """The chance of each end state. They sum to less than 1 if play can go on for ever."""
-        game = self._game.whole
-        ends = {game.states[i]: chance for i, chance in visits(game) if not game.rows[i]}
-        return Table._of({state: weights.value_of(chance) for state, chance in ends.items()})
+    def _absorption(self, graph: TransitionGraph, ends: list[int]) -> list[Exact]:
+        visits = _visits(graph)
+        return [value_of(visits[i]) for i in ends]
 
-    @metered("Chain")
-    def length(self, given: Any = None) -> Result:
-        """The distribution of the number of steps, `given` an event on the end state."""
-        game = self._game.whole
-        return length(game, game.ends(given))
+    def _chance_of_any(self, graph: TransitionGraph, ends: list[int]) -> Exact:
+        visits = dict(markov.visits(matrix_of(graph), graph.leading_to(ends), start_of(graph)))
+        return value_of(quotients.add_all(visits[i] for i in ends))
 
-    @metered("Chain")
-    def mean_length(self) -> Exact:
-        """The mean number of steps."""
-        game = self._game.whole
-        ends = set(game.ends())
-        return weights.value_of(quotients.add_all(v for i, v in visits(game) if i not in ends))
+    def _transient_visits(self, graph: TransitionGraph) -> Exact:
+        visits = markov.visits(matrix_of(graph), graph.transient, start_of(graph))
+        return value_of(quotients.add_all(mean for i, mean in visits if graph.rows[i]))
 
-    @metered("Chain")
-    def hit_probability(self, event: Any) -> Exact:
-        """The chance of ever being in a state of the event, the start included."""
-        game, goals = self._game.until(event)
-        flow = Network(game.rows, game.totals).visits(game.leading_to(goals), start_of(game))
-        wanted = set(goals)
-        return weights.value_of(quotients.add_all(chance for i, chance in flow if i in wanted))
+    def _length(self, graph: TransitionGraph, ends: list[int]) -> UsuallyFinite:
+        return from_law(length_law(graph, ends))
 
-    @metered("Chain")
-    def long_run(self) -> Table:
-        """The share of time spent in each state, 0 in one that play leaves for good."""
-        game = self._game.whole
-        shares, values = dict.fromkeys(game.states, algebra.ZERO), settled(game)
-        for part in game.classes[1]:
-            shares |= {game.states[i]: weights.value_of(values[i]) for i in part}
-        return Table._of(shares)
-
-    def __repr__(self) -> str:
-        return self._game.describe()
+    def _long_run(self, graph: TransitionGraph) -> list[Exact]:
+        values = visits_and_shares(graph)
+        recurrent = {i for component in graph.recurrent for i in component}
+        states = range(len(graph.states))
+        return [value_of(values[i]) if i in recurrent else algebra.ZERO for i in states]
 
     def __reduce__(self) -> Pickled:
-        def saved(row: Row) -> dict[Hashable, Any]:
-            return {s: weights.saved(weights.value_of((w, row[1]))) for s, w in row[0].items()}
+        def saved(row: Row) -> dict[State, weights.Saved]:
+            targets, total = row
+            return {state: weights.saved(value_of((w, total))) for state, w in targets.items()}
 
-        rows = {state: saved(self._game.row(state)) for state in self._game.whole.states}
-        return pickled("Chain/1", saved(self._game.start), rows)
+        rows = {state: saved(self._space.row(state)) for state in self._space.graph.states}
+        return pickled("Chain/1", saved(self._space.start), rows)
 
-    @staticmethod
-    def _restore(start: dict[Hashable, Any], rows: dict[Hashable, dict[Hashable, Any]]) -> "Chain":
-        def restored(row: dict[Hashable, Any]) -> dict[Hashable, Exact]:
-            return {state: algebra.exact(*weights.restored(data)) for state, data in row.items()}
 
-        chain = Chain(restored(start), lambda state: restored(rows[state]) or None)
-        chain._game.whole  # noqa: B018  explore now, while loading has the limits lifted
-        return chain
+def _read_row(moves: Moves) -> Row:
+    if isinstance(moves, Distribution):
+        return weights_of(moves)
+    return weights.read_weights(moves.items() if isinstance(moves, Mapping) else moves)
+
+
+def _visits(graph: TransitionGraph) -> Vector:
+    return dict(markov.visits(matrix_of(graph), graph.transient, start_of(graph)))
+
+
+def visits_and_shares(graph: TransitionGraph) -> Vector:
+    """The mean visits to each transient state, and the long-run share of each recurrent one.
+
+    A recurrent class shares out the chance of entering it by its own stationary distribution.
+    """
+    values = _visits(graph)
+    for component in graph.recurrent:
+        entering = quotients.add_all(values[i] for i in component if i in values)
+        entering = quotients.lowest_terms(*entering)
+        for i, share in markov.stationary(matrix_of(graph), component).items():
+            values[i] = quotients.multiply(entering, share)
+    return values
+
+
+def steps_foreseen(steps: int, done: int, *, has_looped: bool) -> int:
+    """How many more of `steps` to plan for. A game may yet end early, unless it is in a loop."""
+    return steps - done if has_looped else min(steps - done, 10 * done)
+
+
+def graph_of(chain: BaseChain[Any, Any, Any]) -> TransitionGraph:
+    return chain._space.graph
+
+
+def restore(start: dict[State, weights.Saved], rows: dict[State, dict[State, Any]]) -> Chain:
+    def restored(row: dict[State, weights.Saved]) -> dict[State, Exact]:
+        return {state: algebra.exact(*weights.restored(data)) for state, data in row.items()}
+
+    chain = Chain(restored(start), lambda state: restored(rows[state]) or None)
+    graph_of(chain)  # explore now, while loading has the limits lifted
+    return chain

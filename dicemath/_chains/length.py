@@ -1,124 +1,151 @@
-"""The number of steps that a game takes."""
+"""The number of steps that a game takes, which is a discrete phase-type distribution.
+
+With Q the chances among the transient states, and `exits` those of going straight to an end, the
+generating function is `x * start (1 - x Q)**-1 exits`. Working that out costs far more than most
+questions need. So single chances come from stepping the chain, and moments from linear solves.
+"""
 
 import math
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 
-from dicemath._base.limits import expect, metered
-from dicemath._chains.states import Explored
-from dicemath._distributions.arithmetic import Result, build
-from dicemath._distributions.tails import RatioTail, Wait
-from dicemath._distributions.unbounded import UnboundedDistribution
-from dicemath._kernels import Quotient, graphs, packing, quotients
-from dicemath._kernels import polynomials as poly
-from dicemath._kernels.flows import Network, Vector, advance
-from dicemath._kernels.ratios import Ratio
+from dicemath._base import Quotient, costs
+from dicemath._base.limits import Pace, expect, metered
+from dicemath._chains.states import TransitionGraph
+from dicemath._distributions.exact_laws import ExactLaw, WaitingTime, polynomial_law
+from dicemath._kernels import encodings, graphs, markov, polynomials, quotients
+from dicemath._kernels.graphs import Component
+from dicemath._kernels.markov import TransitionMatrix, Vector
+from dicemath._kernels.polynomials import ONE, multiply
+from dicemath._kernels.rational_functions import RationalFunction
 
 
-def start_of(game: Explored) -> Vector:
-    return {i: (weight, game.start_total) for i, weight in game.start.items()}
+def matrix_of(graph: TransitionGraph) -> TransitionMatrix:
+    return TransitionMatrix(graph.rows, graph.totals)
 
 
-def is_numeric(game: Explored) -> bool:
-    return all(map(poly.is_numeric, [game.start, *game.rows]))
+def start_of(graph: TransitionGraph) -> Vector:
+    return {i: (weight, graph.start_total) for i, weight in graph.start.items()}
 
 
-def onto(n: int, k: int) -> int:
-    """The maps of n things onto k, so that `t**n` is the sum of `onto(n, k) * C(t, k)`."""
-    return sum(int((-1) ** (k - j) * math.comb(k, j) * j**n) for j in range(k + 1))
+def surjections(n: int) -> Iterator[int]:
+    """The number of maps from n things onto k, for k from 0 to n.
+
+    They turn binomial moments into ordinary ones: `t**n` is the sum of each times `C(t, k)`.
+
+    >>> list(surjections(3))
+    [0, 1, 6, 6]
+    """
+    expect(costs.surjections(n))
+    for k in range(n + 1):
+        yield sum(int((-1) ** (k - j) * math.comb(k, j) * j**n) for j in range(k + 1))
 
 
-def length(game: Explored, ends: list[int]) -> Result:
-    """The steps until one of `ends`, given that play gets there."""
-    wait = _Length(game, ends)
-    wait.start, most = game.step_bounds(ends, wait.parts)
-    if most is None:
-        return UnboundedDistribution._of_wait(wait)
-    weights, _ = quotients.common(list(wait.arrivals(most // 3)))
-    return build(Ratio.over(packing.sparse(weights), sum(weights)))
+def length_law(graph: TransitionGraph, ends: list[int]) -> ExactLaw:
+    """The number of steps until one of `ends`, given that play gets there."""
+    on_the_way = graph.leading_to(ends)
+    law = GameLength(graph, ends, on_the_way)
+    longest = graph.most_steps(ends, on_the_way)
+    if longest is None:
+        return law
+    # Play thins out as games end, so the later steps are cheaper than the pace suggests.
+    weights, _ = quotients.common(list(law.arrivals(planned=longest // 3)))
+    return polynomial_law(encodings.sparse(weights), sum(weights))
 
 
-class _Length(Wait):
-    """Single chances come from stepping, and moments from linear solves."""
+class GameLength(WaitingTime):
+    """The length of a game that can loop on its way to the ends."""
 
-    def __init__(self, game: Explored, ends: list[int]) -> None:
-        self._game, self._ends, self.parts = game, set(ends), game.leading_to(ends)
-        self._network = Network(game.rows, game.totals)
-        self._alive = {i for part in self.parts for i in part}
-        self.numeric = is_numeric(game)
-        self._binomial_moments: list[Quotient] = []
-        super().__init__(0, 1000 + 100 * len(self._alive))
+    def __init__(
+        self, graph: TransitionGraph, ends: list[int], on_the_way: list[Component]
+    ) -> None:
+        self._graph = graph
+        self._ends = set(ends)
+        self._components = on_the_way
+        self._alive = {i for component in on_the_way for i in component}
+        self._known_moments: list[Quotient] = []
+        self.is_numeric = graph.is_numeric
+        super().__init__(graph.fewest_steps(ends), near=costs.near_steps(len(self._alive)))
 
-    def arrivals(self, planned: int = 0) -> Iterator[Quotient]:
-        """The chance of reaching an end at step 0, 1, 2 and so on, while any play is left."""
-        rows, totals = self._network
-        weights, total = self._game.start, self._game.start_total
+    # Chances, by stepping.
+
+    def arrivals(self, planned: int) -> Iterator[Quotient]:
+        """The chance of reaching an end at step 0, 1, 2 and so on, while any play is left.
+
+        The caller means to read about `planned` of them, and is refused early if that cannot fit.
+        """
+        rows, totals = matrix_of(self._graph)
+        weights = self._graph.start
+        total = self._graph.start_total
+        pace = Pace()
         while weights:
             yield sum(weight for i, weight in weights.items() if i in self._ends), total
             alive = {i: weight for i, weight in weights.items() if i in self._alive}
-            weights, scale, work = advance(alive, lambda i: (rows[i], totals[i]))
-            total, planned = total * scale, planned - 1
-            expect(work * planned)
+            weights, growth = markov.advance(alive, lambda i: (rows[i], totals[i]))
+            total *= growth
+            planned -= 1
+            pace.expect(planned)
 
-    def _weighed(self, count: int) -> list[Quotient]:
-        """The sums of `C(steps, k)` over the plays that reach an end, for k below `count`.
+    @metered("Chain")
+    def first_tails(self, known: list[Quotient], count: int) -> list[Quotient]:
+        stop = self.low + count - 1
+        still_to_come = [self._chance_of_ending]
+        for arrival in islice(self.arrivals(stop), self.low, stop):
+            still_to_come.append(quotients.subtract(still_to_come[-1], arrival))
+        return [quotients.divide(tail, self._chance_of_ending) for tail in still_to_come]
 
-        They are the Taylor coefficients at x = 1 of `start (1 - x Q)**-1`: each vector of visits
-        is the one before it, moved one step and then solved again.
+    # Moments, by linear solves.
+
+    @metered("Chain")
+    def raw_moment(self, n: int) -> Quotient:
+        counts = list(surjections(n))
+        terms = zip(counts, self._binomial_moments(n + 1))
+        total = quotients.add_all(quotients.multiply((ways, 1), moment) for ways, moment in terms)
+        return quotients.divide(total, self._chance_of_ending)
+
+    @cached_property
+    def _chance_of_ending(self) -> Quotient:
+        return quotients.lowest_terms(*self._binomial_moments(1)[0])
+
+    def _binomial_moments(self, count: int) -> list[Quotient]:
+        """The mean of `C(steps, k)` for each k below `count`, with 0 for play that misses the ends.
+
+        Solving for the visits counts each visit once. Move those visits on by one step and solve
+        again, and a visit after t steps is counted once for each earlier one, so t times. After k
+        such rounds it is counted C(t, k) times. At the ends, t is the length of the game.
+
+        Where play is sure to reach the ends, a round can be saved. The sum of C(t, k) over the
+        steps before the end is C(steps, k + 1), so the transient visits give the next moment. The
+        mean is then just the total of the visits, from one solve.
         """
-        found = self._binomial_moments
-        if len(found) < count:
-            # Where play is sure to get there, each sum is also that of the visits before it.
-            sure = len(self._ends) == len(self._game.classes[1])
-            found, counted = ([(1, 1)], self._alive) if sure else ([], self._ends)
-            inflow = start_of(self._game)
-            while len(found) < count:
-                visits = dict(self._network.visits(self.parts, inflow))
-                found.append(quotients.add_all(visits[i] for i in counted if i in visits))
-                inflow = {
-                    i: quotients.subtract(v, inflow.get(i, (0, 1))) for i, v in visits.items()
-                }
-            self._binomial_moments = found
-        return found
+        if len(self._known_moments) >= count:
+            return self._known_moments
+        is_sure = len(self._ends) == len(self._graph.recurrent)
+        moments = [(1, 1)] if is_sure else []
+        counted = self._alive if is_sure else self._ends
+        inflow = start_of(self._graph)
+        while len(moments) < count:
+            visits = dict(markov.visits(matrix_of(self._graph), self._components, inflow))
+            moments.append(quotients.add_all(visits[i] for i in counted if i in visits))
+            # One step on from the visits is `visits Q`, and `visits = inflow + visits Q`.
+            inflow = {i: quotients.subtract(v, inflow.get(i, (0, 1))) for i, v in visits.items()}
+        self._known_moments = moments
+        return moments
 
-    @metered("Chain")
-    def moment(self, n: int) -> Quotient:
-        expect(n**3)
-        found = self._weighed(n + 1)
-        top, bottom = quotients.add_all(
-            (onto(n, k) * a, b) for k, (a, b) in enumerate(found[: n + 1])
-        )
-        return top * self._mass[1], bottom * self._mass[0]
-
-    @cached_property
-    def _mass(self) -> Quotient:
-        """The chance of reaching one of the ends."""
-        return quotients.lowest_terms(*self._weighed(1)[0])
-
-    @metered("Chain")
-    def _first(self, count: int) -> list[Quotient]:
-        left, stop = [self._mass], self.start + count - 1
-        for arrival in islice(self.arrivals(stop), self.start, stop):
-            left.append(quotients.subtract(left[-1], arrival))
-        return [(top * self._mass[1], bottom * self._mass[0]) for top, bottom in left]
-
-    def _far(self, n: int) -> Quotient:
-        return RatioTail(self.ratio()).at_least(self.start + n)
-
-    def ratio(self) -> Ratio:
-        return self._ratio
-
-    @cached_property
     @metered()
-    def _ratio(self) -> Ratio:
-        """By Cramer's rule the denominator is `det(1 - x Q)`, and no degree is above the size."""
-        bottom, degree = poly.ONE, len(self._alive)
-        for part in self.parts:
-            if graphs.has_cycle(self._game.rows, part):
-                bottom = poly.multiply(bottom, *poly.primitive(self._network.denominator(part)))
+    def derive_generating_function(self) -> RationalFunction:
+        """By Cramer's rule the denominator is `det(1 - x Q)`, a product over the classes.
+
+        The numerator's degree is at most the number of states, so that many chances give it.
+        """
+        denominator = ONE
+        for component in self._components:
+            if graphs.has_cycle(self._graph.rows, component):
+                factor = markov.characteristic_denominator(matrix_of(self._graph), component)
+                denominator = multiply(denominator, *polynomials.primitive(factor))
+        degree = len(self._alive)
         weights, total = quotients.common(list(islice(self.arrivals(degree), degree + 1)))
-        top = {
-            e: w for e, w in poly.multiply(packing.sparse(weights), bottom).items() if e <= degree
-        }
-        return Ratio(top, bottom, poly.ONE).times((self._mass[1], total * self._mass[0]))
+        numerator = polynomials.truncated(multiply(encodings.sparse(weights), denominator), degree)
+        scale = quotients.divide((1, total), self._chance_of_ending)
+        return RationalFunction(numerator, denominator, ONE).times(scale)

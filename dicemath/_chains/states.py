@@ -5,155 +5,204 @@ import sys
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
+from dicemath._base import costs, is_numeric
 from dicemath._base.errors import DiceError, LimitError, NeverEndsError
 from dicemath._base.limits import check
 from dicemath._base.printing import brief
 from dicemath._base.reading import read_function, read_key_event, read_list
-from dicemath._distributions.refusals import BaseDistribution
+from dicemath._distributions.base import BaseDistribution
 from dicemath._kernels import graphs
+from dicemath._kernels.graphs import Component
 
-Row = tuple[dict[Any, Any], Any]  # positive weights by next state, and their total; empty at an end
-Reader = Callable[[Any], Row]  # from a mapping or a list of pairs
+State: TypeAlias = Any  # whatever hashable value the user's rules use
+Weight: TypeAlias = Any  # an integer weight in an exact chain, and a chance in a float one
+Moves: TypeAlias = Mapping[State, Any] | Iterable[tuple[State, Any]]
+Step: TypeAlias = Callable[[State], Moves | None]
+Row: TypeAlias = tuple[dict[State, Weight], Weight]  # the weight of each next state, and the total
 
-END: Row = ({}, 1)
+_ABSORBING: Row = ({}, 1)
 
 
 @dataclass(frozen=True)
-class Explored:
-    """The states that can be reached, numbered in the order found."""
+class TransitionGraph:
+    """The states that can be reached, numbered in the order found. An end has an empty row."""
 
-    states: list[Any]
-    rows: list[dict[int, Any]]
-    totals: list[Any]
-    start: dict[int, Any]
-    start_total: Any
-
-    @cached_property
-    def parts(self) -> list[list[int]]:
-        return graphs.strong_parts(self.rows)
-
-    @cached_property
-    def classes(self) -> tuple[list[list[int]], list[list[int]]]:
-        """The parts that play passes through, and the closed ones, which it never leaves."""
-        passing, closed = list[list[int]](), list[list[int]]()
-        for part in self.parts:
-            (closed if graphs.is_closed(self.rows, part) else passing).append(part)
-        return passing, closed
-
-    def ends(self, given: Any = None) -> list[int]:
-        """The end states in the event `given`; with None all of them, which play must reach."""
-        ends = [i for i, row in enumerate(self.rows) if not row]
-        if given is not None:
-            happens = read_key_event(given, self.states)
-            if not (ends := [i for i in ends if happens(self.states[i])]):
-                raise DiceError(
-                    "The game never ends in that event. See endings() for where it can."
-                )
-        elif stuck := [part[0] for part in self.classes[1] if self.rows[part[0]]]:
-            raise NeverEndsError(
-                f"The game may never end: no end follows state {brief(self.states[stuck[0]])}. "
-                "Have step return None where it is over, or ask for length(given=...)."
-            )
-        return ends
-
-    def leading_to(self, goals: Iterable[int]) -> list[list[int]]:
-        """The parts, in order, from which play can reach one of these ends."""
-        return graphs.leading_to(self.rows, self.classes[0], goals)
-
-    def step_bounds(self, ends: list[int], parts: list[list[int]]) -> tuple[int, int | None]:
-        """The fewest and most steps to one of these ends, by the `parts` that lead to them."""
-        layer, seen, fewest, most = set(self.start), set(self.start), 0, dict.fromkeys(ends, 0)
-        while most.keys().isdisjoint(layer):
-            layer = {j for i in layer for j in self.rows[i]} - seen
-            seen |= layer
-            fewest += 1
-        if any(graphs.has_cycle(self.rows, part) for part in parts):
-            return fewest, None
-        for (i,) in reversed(parts):
-            most[i] = 1 + max(most[j] for j in self.rows[i] if j in most)
-        return fewest, max(most[i] for i in self.start if i in most)
-
-
-class Game:
-    """A start and a step function, which is asked about each state once, when it is needed."""
-
-    def __init__(self, start: Any, step: Any, read: Reader, room: int = 1) -> None:
-        self._step, self._read, self._room = read_function(step, "step"), read, room
-        self._rows: dict[Hashable, Row] = {}
-        many = isinstance(start, Mapping | BaseDistribution)
-        self.start = self._row_from(start if many else [(start, 1)], "The start")
-
-    def row(self, state: Hashable) -> Row:
-        row = self._rows.get(state)
-        if row is None:
-            self._check_size(len(self._rows) + 1)
-            moves = self._step(state)
-            row = self._rows[state] = END if moves is None else self._row_from(moves, (state,))
-        return row
+    states: list[State]
+    rows: list[dict[int, Weight]]
+    totals: list[Weight]
+    start: dict[int, Weight]
+    start_total: Weight
 
     @property
-    def known(self) -> int:
-        """How many states the step function has been asked about."""
+    def is_numeric(self) -> bool:
+        """Whether an exact chain has no symbols in it."""
+        return all(map(is_numeric, [self.start, *self.rows]))
+
+    @cached_property
+    def _components_by_closure(self) -> dict[bool, list[Component]]:
+        found: dict[bool, list[Component]] = {False: [], True: []}
+        for component in graphs.strongly_connected_components(self.rows):
+            found[graphs.is_closed(self.rows, component)].append(component)
+        return found
+
+    @property
+    def transient(self) -> list[Component]:
+        """The classes of states that play leaves for good, each before those that it leads to."""
+        return self._components_by_closure[False]
+
+    @property
+    def recurrent(self) -> list[Component]:
+        """The classes that play never leaves. An end is an absorbing state: a class of its own."""
+        return self._components_by_closure[True]
+
+    def ends(self, given: object = None) -> list[int]:
+        """The ends that are in the event `given`. With None it is all, and play must reach one."""
+        ends = [i for i, row in enumerate(self.rows) if not row]
+        if given is None:
+            self.require_an_end()
+            return ends
+        happens = read_key_event(given, self.states)
+        ends = [i for i in ends if happens(self.states[i])]
+        if not ends:
+            raise DiceError("The game never ends in that event. See endings() for where it can.")
+        return ends
+
+    def require_an_end(self) -> None:
+        for first, *_ in self.recurrent:
+            if self.rows[first]:
+                raise NeverEndsError(
+                    f"The game may never end: no end follows state {brief(self.states[first])}. "
+                    "Have step return None where it is over, or ask for length(given=...)."
+                )
+
+    def leading_to(self, ends: Iterable[int]) -> list[Component]:
+        """The transient classes, in order, from which play can reach one of these ends."""
+        return graphs.leading_to(self.rows, self.transient, ends)
+
+    def fewest_steps(self, ends: list[int]) -> int:
+        """The length of the shortest game that reaches one of these ends."""
+        goals = set(ends)
+        layer = set(self.start)
+        seen = set(layer)
+        steps = 0
+        while goals.isdisjoint(layer):
+            layer = {target for i in layer for target in self.rows[i]} - seen
+            seen |= layer
+            steps += 1
+        return steps
+
+    def most_steps(self, ends: list[int], on_the_way: list[Component]) -> int | None:
+        """The length of the longest, or None if one of the classes `on_the_way` has a loop."""
+        if any(graphs.has_cycle(self.rows, component) for component in on_the_way):
+            return None
+        longest = dict.fromkeys(ends, 0)
+        for (i,) in reversed(on_the_way):
+            longest[i] = 1 + max(longest[target] for target in self.rows[i] if target in longest)
+        return max(longest[i] for i in self.start if i in longest)
+
+
+class StateSpace:
+    """A start and a step function, which is asked about each state once, when it is needed.
+
+    `read_row` turns the user's weights into a `Row`. The limits on size stretch by `stretch`.
+    """
+
+    def __init__(
+        self, start: object, step: Step, read_row: Callable[[Moves], Row], stretch: int = 1
+    ) -> None:
+        self._step = read_function(step, "step")
+        self._read_row = read_row
+        self._stretch = stretch
+        self._rows: dict[State, Row] = {}
+        is_random = isinstance(start, Mapping | BaseDistribution)
+        self.start = self._checked_row(start if is_random else [(start, 1)], lambda: "The start")
+
+    def row(self, state: State) -> Row:
+        row = self._rows.get(state)
+        if row is None:
+            self._check_count(len(self._rows) + 1)
+            moves = self._step(state)
+            if moves is None:
+                row = _ABSORBING
+            else:
+                row = self._checked_row(moves, lambda: f"The step from state {brief(state)}")
+            self._rows[state] = row
+        return row
+
+    def is_end(self, state: State) -> bool:
+        targets, _ = self.row(state)
+        return not targets
+
+    @property
+    def states_seen(self) -> int:
         return len(self._rows)
 
-    def describe(self) -> str:
-        starts = list(self.start[0])
-        return f"<Chain from {brief(starts[0]) if len(starts) == 1 else 'a random start'}>"
+    def _check_count(self, states: int) -> None:
+        check("states", states, "states (they may be endless)", self._stretch)
 
-    def _check_size(self, states: int) -> None:
-        check("states", states, "states (they may be endless)", self._room)
-
-    def _row_from(self, moves: Any, where: str | tuple[Hashable]) -> Row:
+    def _checked_row(self, moves: object, describe: Callable[[], str]) -> Row:
         try:
-            return self._read(moves if isinstance(moves, Mapping) else _pairs(moves))
+            return self._read_row(moves if isinstance(moves, Mapping) else _read_pairs(moves))
         except LimitError:
             raise
         except (TypeError, DiceError) as error:
-            place = where if isinstance(where, str) else f"The step from state {brief(where[0])}"
             advice = ". Use tuples, not lists, as states." if "unhashable" in str(error) else ""
-            raise type(error)(f"{place} is wrong. {error}{advice}") from None
+            raise type(error)(f"{describe()} is wrong. {error}{advice}") from None
 
     def explore(
-        self, stop: Callable[[Any], object] | None = None, within: float = math.inf
-    ) -> Explored:
-        """The states reached `within` so many steps. The last, and those `stop` picks, are ends."""
-        states = list(self.start[0])
-        index = {state: i for i, state in enumerate(states)}
-        rows, totals, moves, memory, layer_end = [], [], 0, 0, len(states)
+        self, stop_at: Callable[[State], object] | None = None, within: float = math.inf
+    ) -> TransitionGraph:
+        """A breadth-first search, to the states reached `within` so many steps.
+
+        Those that far out, and those that `stop_at` picks, are treated as ends.
+        """
+        start, start_total = self.start
+        states = list(start)
+        number_of = {state: i for i, state in enumerate(states)}
+        rows = []
+        totals = []
+        transitions = 0
+        memory = 0
+        depth = 0
+        next_layer = len(states)
         for i, state in enumerate(states):  # the list grows as it is read
-            if i == layer_end:
-                within, layer_end = within - 1, len(states)
-            row, total = END if within <= 0 or (stop and stop(state)) else self.row(state)
+            if i == next_layer:
+                depth += 1
+                next_layer = len(states)
+            is_cut = depth >= within or (stop_at and stop_at(state))
+            row, total = _ABSORBING if is_cut else self.row(state)
             for target in row:
-                if target not in index:
-                    index[target] = len(states)
+                if target not in number_of:
+                    number_of[target] = len(states)
                     states.append(target)
                     memory += sys.getsizeof(target)
-            rows.append({index[target]: weight for target, weight in row.items()})
+            rows.append({number_of[target]: weight for target, weight in row.items()})
             totals.append(total)
-            self._check_size(len(states))
-            check("states", memory, "bytes of states (they may be endless)", 700 * self._room)
-            moves += len(row)
-            check("outcomes", moves, "transitions", self._room)
-        return Explored(
-            states, rows, totals, dict(enumerate(self.start[0].values())), self.start[1]
-        )
+            transitions += len(row)
+            self._check_count(len(states))
+            bytes_each = costs.BYTES_PER_STATE * self._stretch
+            check("states", memory, "bytes of states (they may be endless)", bytes_each)
+            check("outcomes", transitions, "transitions", self._stretch)
+        return TransitionGraph(states, rows, totals, dict(enumerate(start.values())), start_total)
 
     @cached_property
-    def whole(self) -> Explored:
+    def graph(self) -> TransitionGraph:
+        """Every state that can be reached."""
         return self.explore()
 
-    def until(self, event: Any) -> tuple[Explored, list[int]]:
-        """The game stopped at the event, and the states that are in it."""
-        keys = self.whole.states if isinstance(event, tuple | frozenset) else ()
-        happens = read_key_event(event, keys)
-        found = self.explore(happens)
-        return found, [i for i, s in enumerate(found.states) if not found.rows[i] and happens(s)]
+    def stopped_at(self, event: object) -> tuple[TransitionGraph, list[int]]:
+        """The game that ends as soon as the event happens, and its states that are in the event."""
+        known: list[Hashable] = self.graph.states if isinstance(event, tuple | frozenset) else []
+        happens = read_key_event(event, known)
+        graph = self.explore(happens)
+        return graph, [
+            i for i, row in enumerate(graph.rows) if not row and happens(graph.states[i])
+        ]
 
 
-def _pairs(moves: Any) -> list[tuple[Any, Any]]:
+def _read_pairs(moves: object) -> list[tuple[State, Any]]:
     if isinstance(moves, BaseDistribution):
         raise DiceError("It has endless outcomes. Bound them with .clamp(high=...).")
     if isinstance(moves, Iterable) and not isinstance(moves, str | bytes):

@@ -15,10 +15,11 @@ from typing import Any, NamedTuple, TypeAlias
 
 import dicemath
 from dicemath import DiceError, as_decimal, as_percent, games, proofs
-from dicemath._base.algebra import Exact
+from dicemath._base.exact import Exact
 from dicemath._base.printing import shortened
 from dicemath._cli.formats import FORMATS, Report, is_fractional, one_value, wrapped
 from dicemath._distributions import display
+from dicemath._distributions.base import listed_part
 from dicemath.proofs import checker
 
 # A table or a distribution, finite or not, from whichever module `_library` chooses at run time.
@@ -204,7 +205,7 @@ def _present(
     if isinstance(table, Mapping):
         report = Report(title, heading, table, names=game.names if game else ())
     else:
-        rows, below, above = display.listed_part(table, _MOST_HIDDEN)
+        rows, below, above = listed_part(table, _MOST_HIDDEN)
         report = Report(title, heading, rows, below, above)
     if options.format == "text" and report.rows:
         report = report._replace(notes=_notes(table))

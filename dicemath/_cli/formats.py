@@ -9,10 +9,10 @@ import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
-from dicemath._base.algebra import Exact
-from dicemath._base.digits import to_text
-from dicemath._base.printing import fraction_text, latex_text, scientific, shortened
+from dicemath._base.exact import Exact
+from dicemath._base.printing import fraction_text, latex_text, scientific, shortened, to_text
 from dicemath._distributions import display
+from dicemath._distributions.base import Beyond
 
 Value: TypeAlias = Exact | float
 
@@ -41,8 +41,8 @@ class Report(NamedTuple):
     title: str
     heading: str  # what the keys are, such as "square"
     rows: Mapping[int, Value]
-    below: display.Beyond = None  # the open tails, each gathered into one row
-    above: display.Beyond = None
+    below: Beyond = None  # the open tails, each gathered into one row
+    above: Beyond = None
     notes: Sequence[str] = ()
     names: Sequence[str] = ()  # of the squares of a board
 

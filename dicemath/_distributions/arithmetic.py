@@ -1,267 +1,229 @@
-"""Arithmetic and reshaping, done once on generating functions for both kinds of distribution."""
+"""The exact `Numerics`: each operation once, on generating functions, for every exact law.
+
+With `a(x)` and `b(x)` the generating functions of two rolls, their sum has `a(x) b(x)`, n rolls of
+the first have `a(x)**n`, as many rolls of `b` as `a` shows have `a(b(x))`, and the first times k
+has `a(x**k)`.
+"""
 
 import operator
-from abc import abstractmethod
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
 
-from dicemath._base import algebra
-from dicemath._base.errors import DiceError
-from dicemath._base.limits import capped, check, current, expect, metered, room, spend
-from dicemath._base.printing import brief
-from dicemath._base.reading import Event, read_integer
-from dicemath._distributions.refusals import (
-    BaseDistribution,
+from dicemath._base import Terms, algebra, costs
+from dicemath._base.algebra import INFINITY as INFINITY
+from dicemath._base.algebra import square_root as square_root
+from dicemath._base.errors import (
+    NeverEndsError,
     always_rerolled,
-    division_by_zero,
     impossible_event,
-    negative_count,
     no_rational_answer,
+    not_a_chance,
 )
-from dicemath._distributions.summaries import Summaries
-from dicemath._kernels import Terms, quotients
-from dicemath._kernels import polynomials as poly
-from dicemath._kernels.costs import product_cost, size
-from dicemath._kernels.ratios import Ratio, mixture
-
-if TYPE_CHECKING:
-    from dicemath._distributions.finite import Distribution
-
-# A Distribution, unless the outcomes are endless. A true union would make every caller test.
-Result: TypeAlias = "Distribution | Any"
-Operand: TypeAlias = "AnyDistribution | int"
-
-_QUICK_GCD = 5e6
+from dicemath._base.formulas import Symbol
+from dicemath._base.limits import charge, check, metered
+from dicemath._base.reading import Event, Number
+from dicemath._base.reading import read_number as read_number
+from dicemath._distributions import weights
+from dicemath._distributions.exact_laws import ExactLaw, PolynomialLaw, law_from, polynomial_law
+from dicemath._distributions.law import Law
+from dicemath._distributions.table import table_of as table_of
+from dicemath._kernels import polynomials, quotients
+from dicemath._kernels.rational_functions import RationalFunction, mixture
 
 
-def build(ratio: Ratio) -> Result:
-    """The distribution with this generating function: finite wherever the outcomes are."""
-    if not ratio.finite:
-        top, upper = _closed(ratio.top, ratio.upper, 1)
-        top, lower = _closed(top, ratio.lower, -1)
-        ratio = Ratio(top, upper, lower)
-    return AnyDistribution._kinds[ratio.finite]._of_ratio(ratio)
+def adopt(law: Law[Any]) -> ExactLaw | None:
+    return law if isinstance(law, ExactLaw) else None
 
 
-def cancelled(top: Terms, side: Terms, sign: int) -> list[Terms]:
-    """`top` and a denominator in `x**sign`, without their common factor."""
-    top, side = poly.stretched(top, sign), poly.stretched(side, sign)
-    low = min(top)
-    top, side = algebra.without_common_factor(poly.scaled(top, 1, -low), side)
-    return [poly.stretched(poly.scaled(top, 1, low), sign), poly.stretched(side, sign)]
+def constant(k: int) -> ExactLaw:
+    return PolynomialLaw(algebra.store_uniform(1), k)
 
 
-def _closed(top: Terms, side: Terms, sign: int) -> list[Terms]:
-    """Drop a denominator that divides `top`. Other common factors go only where that is quick."""
-    if len(side) == 1:
-        return [top, side]
-    spans = poly.scaled(top, 1, -min(top)), poly.stretched(side, sign)
-    if algebra.gcd_cost(*spans) < _QUICK_GCD or not poly.is_numeric(side):
-        return cancelled(top, side, sign)
-    (pure,) = poly.primitive(side)
-    # From the constant term, an inexact division fails at once.
-    whole = poly.divide(poly.stretched(top, -sign), poly.stretched(pure, -sign))
-    return [poly.stretched(whole, -sign), {0: side[0] // pure[0]}] if whole else [top, side]
+# Sums.
 
 
-def ratio_of(value: Operand, name: str = "The other operand") -> Ratio:
-    if isinstance(value, AnyDistribution):
-        return value._ratio()
-    return Ratio.over({read_integer(value, name): 1})
+def shift(law: ExactLaw, k: int) -> ExactLaw:
+    if isinstance(law, PolynomialLaw):
+        return PolynomialLaw(law.stored, law.low + k)
+    return law_from(law.generating_function().shifted(k))
 
 
-def _is_foreign(value: object) -> bool:
-    """A float distribution takes over a mixed operation."""
-    return isinstance(value, BaseDistribution) and not isinstance(value, AnyDistribution)
+def negate(law: ExactLaw) -> ExactLaw:
+    return law_from(law.generating_function().stretched(-1))
 
 
-def _floor_divided(ratio: Ratio, divisor: int) -> Ratio:
+def absolute(law: ExactLaw) -> ExactLaw:
+    function = law.generating_function()
+    return law_from(function.between(0, None) + function.between(None, -1).stretched(-1))
+
+
+def add(a: ExactLaw, b: ExactLaw) -> ExactLaw:
+    if b.low is not None and b.low == b.high:
+        return shift(a, b.low)
+    return law_from(a.generating_function() * b.generating_function())
+
+
+@metered("d")
+def repeat(law: ExactLaw, count: int) -> ExactLaw:
+    return law_from(law.generating_function() ** count)
+
+
+@metered("d")
+def compound(count: ExactLaw, law: ExactLaw) -> ExactLaw:
+    outer = count.generating_function()
+    inner = law.generating_function()
+    if outer.is_polynomial or (law.low is not None and law.low >= 0):
+        return law_from(outer.at(inner))
+    if law.high is None or law.high > 0:
+        raise no_rational_answer("An unbounded number of rolls that go both up and down")
+    return law_from(outer.at(inner.stretched(-1)).stretched(-1))
+
+
+# Products and quotients. These have no rule on generating functions, so one operand must be
+# finite, and each of its outcomes is taken in turn.
+
+
+def multiply(a: ExactLaw, b: ExactLaw) -> ExactLaw:
+    if isinstance(b, PolynomialLaw):
+        return _pairwise(a, b, operator.mul, RationalFunction.stretched)
+    if isinstance(a, PolynomialLaw):
+        return multiply(b, a)
+    raise no_rational_answer("The product of two unbounded rolls")
+
+
+def floor_divide(a: ExactLaw, b: ExactLaw) -> ExactLaw:
+    return _pairwise(a, b, operator.floordiv, _floor_divided)
+
+
+def modulo(a: ExactLaw, b: ExactLaw) -> ExactLaw:
+    return _pairwise(a, b, operator.mod, _residues)
+
+
+def _floor_divided(function: RationalFunction, divisor: int) -> RationalFunction:
     if divisor < 0:
-        ratio, divisor = ratio.stretched(-1), -divisor
-    ratio = ratio.periodic(divisor)
-    top = poly.moved(ratio.top, lambda k: k // divisor)
-    return Ratio(top, poly.shrunk(ratio.upper, divisor), poly.shrunk(ratio.lower, divisor))
+        return _floor_divided(function.stretched(-1), -divisor)
+    function = function.with_period(divisor)
+    return RationalFunction(
+        polynomials.map_exponents(function.numerator, lambda k: k // divisor),
+        polynomials.compressed(function.upper, divisor),
+        polynomials.compressed(function.lower, divisor),
+    )
 
 
-def _residues(ratio: Ratio, divisor: int) -> Ratio:
-    ratio = ratio.periodic(abs(divisor))
-    return Ratio.over(poly.moved(ratio.top, lambda k: k % divisor), ratio.mass()[1])
-
-
-class AnyDistribution(Summaries, BaseDistribution):
-    """A finite or an unbounded distribution. Operands are always independent."""
-
-    _kinds: ClassVar[dict[bool, type["AnyDistribution"]]] = {}
-
-    def __init_subclass__(cls, finite: bool | None = None) -> None:
-        super().__init_subclass__()
-        if finite is not None:
-            cls._kinds[finite] = cls
-
-    @staticmethod
-    @abstractmethod
-    def _of_ratio(ratio: Ratio) -> "AnyDistribution": ...
-
-    @abstractmethod
-    def _part(self, event: Event) -> Ratio:
-        """The terms of the generating function that are in the event."""
-
-    @abstractmethod
-    def _clamped(self, low: int | None, high: int | None) -> Ratio: ...
-
-    def _shifted(self, shift: int) -> Result:
-        return build(self._ratio() << shift)
-
-    def __add__(self, other: Operand) -> Result:
-        if isinstance(other, AnyDistribution):
-            low, high = other._bounds()
-            if low is not None and low == high:
-                return self._shifted(low)
-            return build(self._ratio() * other._ratio())
-        if _is_foreign(other):
-            return NotImplemented
-        return self._shifted(read_integer(other, "What is added to a distribution"))
-
-    __radd__ = __add__
-
-    def __neg__(self) -> Result:
-        return build(self._ratio().stretched(-1))
-
-    def __pos__(self) -> Result:
-        return self
-
-    def __sub__(self, other: Operand) -> Result:
-        if not isinstance(other, BaseDistribution):
-            other = read_integer(other, "What is taken from a distribution")
-        return self + -other
-
-    def __rsub__(self, other: int) -> Result:
-        return -self + other
-
-    def __abs__(self) -> Result:
-        ratio = self._ratio()
-        return build(ratio.between(0, None) + ratio.between(None, -1).stretched(-1))
-
-    @metered("d")
-    def __rmatmul__(self, count: int) -> Result:
-        count = read_integer(count, "The number of rolls", 0)
-        return self if count == 1 else build(self._ratio() ** count)
-
-    @metered("d")
-    def __matmul__(self, die: "AnyDistribution") -> Result:
-        if _is_foreign(die):
-            return NotImplemented
-        if not isinstance(die, AnyDistribution):
-            raise TypeError(
-                f"`n @ a` adds n rolls of a distribution, not of {brief(die)}. Use d(6)."
-            )
-        if self.min() < 0:
-            raise negative_count()
-        count = self._ratio()
-        if count.finite or die.min() >= 0:
-            return build(count.at(die._ratio()))
-        if die.max() > 0:
-            raise no_rational_answer("An unbounded number of rolls that go both up and down")
-        return build(count.at(die._ratio().stretched(-1)).stretched(-1))
-
-    def __mul__(self, other: Operand) -> Result:
-        if _is_foreign(other):
-            return NotImplemented
-        mine, theirs = sorted((self._ratio(), ratio_of(other)), key=lambda ratio: ratio.finite)
-        if not theirs.finite:
-            raise no_rational_answer("The product of two unbounded rolls")
-        return _pairwise(mine, theirs, operator.mul, Ratio.stretched)
-
-    def __floordiv__(self, other: Operand) -> Result:
-        if _is_foreign(other):
-            return NotImplemented
-        return _pairwise(self._ratio(), _divisor(other), operator.floordiv, _floor_divided)
-
-    def __rfloordiv__(self, other: int) -> Result:
-        return build(ratio_of(other)) // self
-
-    def __mod__(self, other: Operand) -> Result:
-        if _is_foreign(other):
-            return NotImplemented
-        return _pairwise(self._ratio(), _divisor(other), operator.mod, _residues)
-
-    def __rmod__(self, other: int) -> Result:
-        return build(ratio_of(other)) % self
-
-    def given(self, event: Event) -> Result:
-        """The distribution, knowing that `event` happened."""
-        part = self._part(event)
-        if not part.top:
-            raise impossible_event()
-        top, bottom = part.mass()
-        return build(part.times((bottom, top)))
-
-    @metered()
-    def reroll(self, event: Event, times: int | None = None) -> Result:
-        """Throw again on `event`, at most `times` times, or with None until it stops happening.
-
-        >>> from dicemath import d
-        >>> d(4).reroll(1, times=2)[1]
-        1/64
-        """
-        times = None if times is None else read_integer(times, "times", 0)
-        again = self._part(event)
-        stays = self._ratio() - again
-        if not stays.top and times is None:
-            raise always_rerolled()
-        if not (stays.top and again.top):
-            return self
-        hit, total = quotients.lowest_terms(*again.mass())
-        settled = stays.times((total, total - hit))
-        if times is None:
-            return build(settled)
-        expect(room(len(settled.top), capped(times) * total.bit_length()))
-        left, scale = hit**times, total**times
-        return build(mixture([(scale - left, settled), (left, self._ratio())], scale))
-
-    @metered()
-    def clamp(self, low: int | None = None, high: int | None = None) -> Result:
-        """Outcomes below `low` become `low`, and those above `high` become `high`."""
-        return build(self._clamped(*read_bounds(low, high)))
-
-
-def read_bounds(low: int | None, high: int | None) -> tuple[int | None, int | None]:
-    low = None if low is None else read_integer(low, "low")
-    high = None if high is None else read_integer(high, "high")
-    if low is not None and high is not None and low > high:
-        raise DiceError(f"low is {brief(low)}, above high at {brief(high)}. Swap them.")
-    return low, high
-
-
-def _divisor(value: Operand) -> Ratio:
-    ratio = ratio_of(value, "The divisor")
-    if not ratio.finite:
-        raise no_rational_answer("Division by an unbounded roll")
-    if 0 in ratio.top:
-        raise division_by_zero()
-    return ratio
+def _residues(function: RationalFunction, divisor: int) -> RationalFunction:
+    function = function.with_period(abs(divisor))
+    _, total = function.mass()
+    residues = polynomials.map_exponents(function.numerator, lambda k: k % divisor)
+    return RationalFunction.polynomial(residues, total)
 
 
 @metered()
 def _pairwise(
-    left: Ratio,
-    right: Ratio,
+    law: ExactLaw,
+    finite: ExactLaw,
     on_outcomes: Callable[[int, int], int],
-    on_ratio: Callable[[Ratio, int], Ratio],
-) -> Result:
-    """Every outcome of `left` with every outcome of the finite `right`."""
-    total = right.bottom[0]
-    if not left.finite:
-        return build(mixture(((w, on_ratio(left, k)) for k, w in right.top.items()), total))
-    each = product_cost(size(left.top.values()), size(right.top.values()))
-    bits = size(left.top), size(right.top)  # a long outcome costs memory, and time to hash
-    spend(len(left.top) * len(right.top) * (each + product_cost(*bits) + sum(bits)))
+    on_function: Callable[[RationalFunction, int], RationalFunction],
+) -> ExactLaw:
+    assert isinstance(finite, PolynomialLaw)
+    right, right_total = finite.weights()
+    if not isinstance(law, PolynomialLaw):
+        function = law.generating_function()
+        parts = ((weight, on_function(function, k)) for k, weight in right.items())
+        return law_from(mixture(parts, right_total))
+    left, left_total = law.weights()
+    charge(costs.outcome_pairs(left, right))
     terms: Terms = {}
-    most = current("outcomes")
-    for j, v in right.top.items():
-        for i, u in left.top.items():
+    for j, right_weight in right.items():
+        for i, left_weight in left.items():
             k = on_outcomes(i, j)
-            terms[k] = terms.get(k, 0) + u * v
-        if len(terms) > most:
-            check("outcomes", len(terms))
-    return build(Ratio.over({k: w for k, w in terms.items() if w}, total * left.bottom[0]))
+            terms[k] = terms.get(k, 0) + left_weight * right_weight
+        check("outcomes", len(terms))
+    return polynomial_law({k: w for k, w in terms.items() if w}, left_total * right_total)
+
+
+# Reshaping.
+
+
+def given(law: ExactLaw, event: Event[int]) -> ExactLaw:
+    part = law.restricted_to(event)
+    if not part.numerator:
+        raise impossible_event()
+    return law_from(part.times(quotients.divide((1, 1), part.mass())))
+
+
+def reroll(law: ExactLaw, event: Event[int], times: int | None) -> ExactLaw:
+    """A mixture. If the first `times` throws are all rerolled, the last stands whatever it shows.
+
+    Otherwise the result is some throw that missed the event.
+    """
+    whole = law.generating_function()
+    rerolled = law.restricted_to(event)
+    kept = whole - rerolled
+    if not kept.numerator and times is None:
+        raise always_rerolled()
+    if not (kept.numerator and rerolled.numerator):
+        return law
+    again, total = quotients.lowest_terms(*rerolled.mass())
+    missed = kept.times((total, total - again))
+    if times is None:
+        return law_from(missed)
+    costs.check_answer(len(missed.numerator), times * total.bit_length())
+    all_rerolled = again**times
+    scale = total**times
+    return law_from(mixture([(scale - all_rerolled, missed), (all_rerolled, whole)], scale))
+
+
+def clamp(law: ExactLaw, low: int | None, high: int | None) -> ExactLaw:
+    return law_from(law.clamped(low, high))
+
+
+def replace_outcomes(law: PolynomialLaw, results: Iterable[int | ExactLaw]) -> ExactLaw:
+    terms, total = law.weights()
+    return mix(zip(terms.values(), results), total)
+
+
+def mix(results: Iterable[tuple[int, int | ExactLaw]], total: int) -> ExactLaw:
+    """The law of weighted results, each a number or a roll."""
+    numbers: Terms = {}
+    rolls: dict[ExactLaw, int] = {}  # a law hashes by identity, so a roll given twice is read once
+    functions = {}
+    for weight, result in results:
+        if isinstance(result, int):
+            numbers[result] = numbers.get(result, 0) + weight
+        elif result in rolls:
+            rolls[result] += weight
+        else:
+            rolls[result] = weight
+            functions[result] = result.generating_function()
+    plain = RationalFunction.polynomial(polynomials.collect(numbers.items()))
+    return law_from(mixture([(1, plain), *zip(rolls.values(), functions.values())], total))
+
+
+def substitute(law: ExactLaw, values: Mapping[Symbol, Number]) -> ExactLaw:
+    """An unbounded law with its symbols replaced.
+
+    The values may make some chance negative, and there are endlessly many. So this checks the
+    first few on each side, and the variance, which finds mistakes but is not a proof.
+    """
+
+    def substituted(terms: Terms) -> tuple[Terms, int]:
+        results = weights.substitute([algebra.exact(w, 1) for w in terms.values()], values)
+        return weights.over_common_total(dict(zip(terms, map(algebra.quotient, results))))
+
+    function = law.generating_function()
+    numerator, numerator_total = substituted(function.numerator)
+    upper, upper_total = substituted(function.upper)
+    lower, lower_total = substituted(function.lower)
+    function = RationalFunction(numerator, upper, lower)
+    function = function.times((upper_total * lower_total, numerator_total))
+    if not function.mass()[1]:
+        raise NeverEndsError("With those values it never ends. Give other values.")
+    if 0 not in upper or 0 not in lower:
+        raise not_a_chance()
+
+    result = law_from(function)
+    reach = len(numerator) + len(upper) + len(lower) + 8
+    near = range(result.anchor - reach, result.anchor + 2 * reach)
+    if result.is_numeric and min(result.variance(), *map(result.chance, near)) < 0:
+        raise not_a_chance()
+    return result

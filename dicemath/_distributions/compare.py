@@ -2,19 +2,29 @@
 
 from typing import Any, NamedTuple
 
-from dicemath._base.algebra import Exact
-from dicemath._base.limits import metered, spend, without_twin
+from dicemath._base import Quotient, costs
+from dicemath._base.errors import BOUND_THE_DICE
+from dicemath._base.exact import Exact
+from dicemath._base.limits import charge, metered, without_twin
 from dicemath._base.values import Pickled, pickled
-from dicemath._distributions.arithmetic import AnyDistribution, Operand
-from dicemath._distributions.finite import Distribution, read_distribution
-from dicemath._distributions.refusals import BOUND_THE_DICE
+from dicemath._distributions.exact import (
+    Distribution,
+    ExactDistribution,
+    exact_law,
+    read_distribution,
+    weights_of,
+)
 from dicemath._distributions.weights import value_of
-from dicemath._kernels import Quotient, quotients
-from dicemath._kernels.costs import product_cost
+from dicemath._kernels import quotients
 
 
 class Comparison(NamedTuple):
-    """The chances that one roll is less than, equal to and greater than another."""
+    """The chances that one roll is less than, equal to and greater than another.
+
+    >>> from dicemath import d
+    >>> compare(d(6), d(6)).equal
+    1/6
+    """
 
     less: Exact
     equal: Exact
@@ -25,36 +35,41 @@ class Comparison(NamedTuple):
 
 
 @metered()
-def compare(a: Operand, b: Operand) -> Comparison:
-    """How `a` fares against an independent `b`.
+def compare(a: ExactDistribution | int, b: ExactDistribution | int) -> Comparison:
+    """How `a` fares against an independent `b`, as in an opposed roll.
 
     >>> from dicemath import d, explode
     >>> compare(explode(d(6)), explode(d(6)))
     Comparison(less=3/7, equal=1/7, greater=3/7)
     """
-    first, second = (
-        side if isinstance(side, AnyDistribution) else _constant(side) for side in (a, b)
+    first = _read_side(a)
+    second = _read_side(b)
+    if isinstance(second, Distribution):
+        not_less = _chance_of_lead(first, second, 0)
+        greater = _chance_of_lead(first, second, 1)
+        return Comparison(
+            less=value_of(quotients.complement(not_less)),
+            equal=value_of(quotients.subtract(not_less, greater)),
+            greater=value_of(greater),
+        )
+    if isinstance(first, Distribution):
+        return Comparison(*reversed(compare(second, first)))
+    with without_twin(BOUND_THE_DICE):
+        return compare(first - second, 0)
+
+
+def _chance_of_lead(first: ExactDistribution, second: Distribution, lead: int) -> Quotient:
+    """The chance that `first >= second + lead`, from one tail for each outcome of `second`."""
+    terms, total = weights_of(second)
+    tails = [exact_law(first).upper_tail(k + lead) for k in terms]
+    charge(costs.mixed_in(len(terms), (total, tails[-1][1])))
+    parts = (
+        quotients.multiply((weight, total), tail) for weight, tail in zip(terms.values(), tails)
     )
-    if not isinstance(second, Distribution):
-        if isinstance(first, Distribution):
-            return Comparison(*reversed(compare(second, first)))
-        with without_twin(BOUND_THE_DICE):
-            return compare(first - second, 0)
-    terms, total = second._weights()
-
-    def ahead_by(margin: int) -> Quotient:
-        tails = [first._from(k + margin) for k in terms]
-        spend(len(terms) * product_cost(tails[-1][1].bit_length(), total.bit_length()))
-        top, bottom = quotients.add_all((w * q[0], q[1]) for w, q in zip(terms.values(), tails))
-        return top, bottom * total
-
-    tails = [(1, 1), ahead_by(0), ahead_by(1), (0, 1)]
-    return Comparison(*map(value_of, map(quotients.subtract, tails, tails[1:])))
+    return quotients.add_all(parts)
 
 
-def _constant(value: Any) -> AnyDistribution:
-    return (
-        Distribution([value])
-        if hasattr(value, "__index__")
-        else read_distribution(value, "Each side")
-    )
+def _read_side(value: Any) -> ExactDistribution:
+    if hasattr(value, "__index__"):
+        return Distribution([value])
+    return read_distribution(value, "Each side")

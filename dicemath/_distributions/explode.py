@@ -1,30 +1,57 @@
-"""Dice that are thrown again and added."""
+"""Exploding dice, which are thrown again and added.
+
+Split the die's generating function into the throws that go on, `again`, and those that `stop`. A
+roll is any number of the first and then one of the second, so it has `stop / (1 - again)`.
+"""
 
 from collections.abc import Callable
+from typing import overload
 
-from dicemath._base.errors import NeverEndsError
-from dicemath._base.limits import check, expect, metered
+from dicemath._base import costs
+from dicemath._base.errors import NeverEndsError, no_rational_answer
+from dicemath._base.limits import expect, metered
 from dicemath._base.reading import Event, read_event, read_function, read_integer
-from dicemath._distributions.arithmetic import AnyDistribution, Result, build
-from dicemath._distributions.finite import Distribution, read_distribution
-from dicemath._distributions.refusals import no_rational_answer
-from dicemath._kernels import Terms
-from dicemath._kernels import polynomials as poly
-from dicemath._kernels.ratios import Ratio
+from dicemath._distributions.exact import (
+    Distribution,
+    ExactDistribution,
+    UsuallyFinite,
+    UsuallyUnbounded,
+    from_generating_function,
+    read_distribution,
+    require_finite,
+    weights_of,
+)
+from dicemath._kernels import polynomials
+from dicemath._kernels.polynomials import ONE
+from dicemath._kernels.rational_functions import RationalFunction
+
+Score = Callable[[int], int]
 
 
+@overload
+def explode(
+    die: ExactDistribution, on: Event[int] | None = None, *, limit: int, score: Score | None = None
+) -> Distribution: ...
+@overload
+def explode(
+    die: ExactDistribution,
+    on: Event[int] | None = None,
+    *,
+    limit: None = None,
+    score: Score | None = None,
+) -> UsuallyUnbounded: ...
 @metered()
 def explode(
-    die: AnyDistribution,
-    on: Event | None = None,
+    die: ExactDistribution,
+    on: Event[int] | None = None,
     *,
     limit: int | None = None,
-    score: Callable[[int], int] | None = None,
-) -> Result:
-    """Throw again and add while `on` happens, by default the top face.
+    score: Score | None = None,
+) -> UsuallyFinite:
+    """Throw again and add, for as long as the event `on` happens. By default it is the top face.
 
-    There are at most `limit` extra throws; with None there is no cut-off. `score(face)` is what
-    a throw adds.
+    There are at most `limit` extra throws, and with None there is no cut-off. `score(face)` is what
+    a throw adds, and by default that is the face.
 
     >>> from dicemath import d
     >>> explode(d(6)).mean(), explode(d(6), limit=2).mean()
@@ -32,34 +59,37 @@ def explode(
     >>> explode(d(10), score=lambda face: int(face >= 8)).mean()
     1/3
     """
-    if not isinstance(die := read_distribution(die, "die"), Distribution):
-        raise no_rational_answer("Exploding an unbounded die")
-    again = read_event(die.max() if on is None else on)
-    worth = int if score is None else read_function(score, "score")
-    terms, total = die._weights()
-    throws = [(bool(again(k)), read_integer(worth(k), "A score"), w) for k, w in terms.items()]
-    go, stop = (poly.collect((k, w) for a, k, w in throws if a is side) for side in (True, False))
+    die = require_finite(read_distribution(die, "die"), "Exploding an unbounded die")
+    explodes = read_event(die.max() if on is None else on)
+    score_of = int if score is None else read_function(score, "score")
+    terms, total = weights_of(die)
+    throws: dict[bool, list[tuple[int, int]]] = {True: [], False: []}
+    for face, weight in terms.items():
+        throws[bool(explodes(face))].append((read_integer(score_of(face), "A score"), weight))
+    again = RationalFunction.polynomial(polynomials.collect(throws[True]), total)
+    stop = RationalFunction.polynomial(polynomials.collect(throws[False]), total)
     if limit is None:
-        return build(Ratio.over(stop, total) * repeats(Ratio.over(go, total), bool(stop)))
-    check("outcomes", limit := read_integer(limit, "limit", 0))
-    if not (go and limit):
-        return build(Ratio.over(poly.add(stop, go), total))
-    expect(limit**2 * 100)
-    step = Ratio.over(go, total)
-    runs = Ratio.over(dict.fromkeys(range(limit + 1), 1)).at(step)
-    return build(runs * Ratio.over(stop, total) + step ** (limit + 1))
+        return from_generating_function(stop * geometric_series(again, bool(stop.numerator)))
+    return from_generating_function(_limited(again, stop, read_integer(limit, "limit", 0)))
 
 
-def never_stops() -> NeverEndsError:
-    return NeverEndsError("Every face explodes, for ever. Spare a face, or give limit=.")
+def _limited(again: RationalFunction, stop: RationalFunction, limit: int) -> RationalFunction:
+    """Up to `limit` explosions and a stop, or one explosion more, which stands."""
+    if not (again.numerator and limit):
+        return stop + again
+    expect(costs.limited_explosion(limit))
+    up_to_limit = RationalFunction.polynomial(dict.fromkeys(range(limit + 1), 1))
+    return up_to_limit.at(again) * stop + again ** (limit + 1)
 
 
-def repeats(step: Ratio, can_stop: bool = True) -> Ratio:
-    """`1 / (1 - step)`: any number of the throws in the polynomial `step`."""
+def geometric_series(throw: RationalFunction, can_stop: bool) -> RationalFunction:
+    """`1 / (1 - throw)`: any number of the throws in the polynomial `throw`."""
     if not can_stop:
-        raise never_stops()
-    scale: Terms = step.bottom
-    bottom = poly.add(scale, step.top, -1)
-    if min(bottom) < 0 < max(bottom):
+        raise NeverEndsError("Every face explodes, for ever. Spare a face, or give limit=.")
+    total = throw.denominator
+    denominator = polynomials.subtract(total, throw.numerator)
+    if min(denominator) < 0 < max(denominator):
         raise no_rational_answer("A die that explodes both up and down")
-    return Ratio(scale, bottom, poly.ONE) if max(bottom) else Ratio(scale, poly.ONE, bottom)
+    if max(denominator) > 0:
+        return RationalFunction(total, denominator, ONE)
+    return RationalFunction(total, ONE, denominator)

@@ -1,72 +1,100 @@
-"""`Table`: a read-only mapping to exact values."""
+"""`Table`, a read-only mapping to exact values, and the front it shares with its float twin."""
 
+from abc import abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from contextlib import suppress
 from fractions import Fraction
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from dicemath._base import algebra
-from dicemath._base.algebra import Exact
-from dicemath._base.errors import DiceError
+from dicemath._base.errors import DiceError, needs_numbers, not_a_chance
+from dicemath._base.exact import Exact
+from dicemath._base.formulas import Symbol
+from dicemath._base.limits import uncharged
 from dicemath._base.printing import brief
-from dicemath._base.reading import Number, read_function, read_list, read_number
-from dicemath._base.values import Pickled, pickled
+from dicemath._base.reading import Number, read_function, read_keys, read_number
+from dicemath._base.values import Pickled, assemble, pickled
 from dicemath._distributions import display, weights
-from dicemath._distributions.refusals import needs_numbers
-from dicemath._kernels import Quotient, quotients
+from dicemath._kernels import quotients
 
 K = TypeVar("K")
+Value = TypeVar("Value")
+TableKind = TypeVar("TableKind")  # the exact or the float table
+
+if TYPE_CHECKING:  # a default needs Python 3.13, and only a type checker reads it
+    import typing_extensions
+
+    Key = typing_extensions.TypeVar("Key", default=Any)
+else:
+    Key = TypeVar("Key")
+
+GREATEST = 1
+LEAST = -1
 
 
-def in_order(keys: Iterable[K]) -> list[K]:
-    """Sorted, where the keys have an order, and otherwise as they came."""
-    listed: list[Any] = list(keys)
-    with suppress(TypeError):
-        return sorted(listed)
-    return listed
+class BaseTable(display.Shown, Mapping[K, Value], Generic[K, Value, TableKind]):
+    """What exact and float tables share."""
+
+    @abstractmethod
+    def _extremes(self, keys: list[K] | None, direction: int) -> tuple[K, ...]:
+        """Of these keys, or of all, those tied for the `GREATEST` or the `LEAST` value."""
+
+    @staticmethod
+    @abstractmethod
+    def _of_sums(groups: dict[Hashable, list[Value]]) -> TableKind:
+        """A table of the sum of each list."""
+
+    def most_likely(self, among: Any = None) -> tuple[K, ...]:
+        """All the keys that tie for the greatest value. Floats tie within a relative 1e-12.
+
+        `among` narrows the choice to a collection of keys, or to those that a predicate picks.
+
+        >>> from dicemath import d
+        >>> (3 @ d(6)).most_likely(), (3 @ d(6)).most_likely(among=range(8))
+        ((10, 11), (7,))
+        """
+        return self._extremes(self._chosen(among), GREATEST)
+
+    def least_likely(self, among: Any = None) -> tuple[K, ...]:
+        """All the keys that tie for the least value. `among` is as for `most_likely`.
+
+        >>> from dicemath import hit_probabilities
+        >>> hit_probabilities("2d6", 39).least_likely(among=lambda square: square >= 10)
+        (13,)
+        """
+        return self._extremes(self._chosen(among), LEAST)
+
+    def _chosen(self, among: Any) -> list[K] | None:
+        if among is None and self:
+            return None
+        if among is None or callable(among):
+            keys = list(filter(uncharged(among), self))
+        else:
+            keys = in_order(read_keys(among, self, "among"))
+        if not keys:
+            raise DiceError("There are no keys to choose among. Give at least one.")
+        return keys
+
+    def group(self, key_function: Callable[[K], Hashable]) -> TableKind:
+        """A table of the values added up under `key_function(key)`.
+
+        >>> Table({1: "1/2", 2: "1/3", 3: "1/6"}).group(lambda k: "odd" if k % 2 else "even")
+        even  1/3  0.33333
+         odd  2/3  0.66667
+        """
+        name_of = read_function(key_function, "key_function")
+        groups: dict[Hashable, list[Value]] = {}
+        for key, value in self._pairs():
+            groups.setdefault(name_of(key), []).append(value)
+        return self._of_sums(groups)
+
+    def _pairs(self) -> Iterable[tuple[K, Value]]:
+        return self.items()
+
+    def __reversed__(self) -> Iterator[K]:
+        return reversed(list(self))
 
 
-def read_items(values: Any) -> Iterable[tuple[Any, Any]]:
-    if not isinstance(values, Mapping):
-        raise TypeError(f"A Table is made from a mapping of keys to values, not {brief(values)}.")
-    return values.items()
-
-
-def chosen(table: Any, among: Any) -> list[Any]:
-    """The keys that `most_likely` and `least_likely` choose from."""
-    if among is None:
-        keys = list(table)
-    elif callable(among):
-        keys = list(filter(among, table))
-    else:
-        keys = in_order(read_listed_keys(table, among))
-    if not keys:
-        raise DiceError("There are no keys to choose among. Give at least one.")
-    return keys
-
-
-def read_listed_keys(table: Any, among: Any) -> set[Any]:
-    single = isinstance(among, str) or not isinstance(among, Iterable)
-    if single or (isinstance(among, tuple | frozenset) and among in table):
-        return {among}
-    return set(read_list(among, "among"))
-
-
-def extremes(values: Iterable[tuple[K, Exact]], direction: int) -> tuple[K, ...]:
-    """All keys tied for the greatest value, or with `direction` -1 for the least."""
-    best, keys = (0, 1), list[K]()
-    for key, value in values:
-        if not value.is_Rational:
-            raise needs_numbers("most_likely" if direction > 0 else "least_likely")
-        lead = direction * quotients.compare((value.p, value.q), best) if keys else 1
-        if lead > 0:
-            best, keys = (value.p, value.q), [key]
-        elif not lead:
-            keys.append(key)
-    return tuple(keys)
-
-
-class Table(display.Shown, Mapping[Any, Exact]):
+class Table(BaseTable[Key, Exact, "Table[Any]"]):
     """A read-only mapping to exact values, in key order where the keys have one.
 
     >>> table = Table({"lose": "1/4", "draw": "1/4", "win": "1/2"})
@@ -78,26 +106,17 @@ class Table(display.Shown, Mapping[Any, Exact]):
     (('win',), ('draw', 'lose'))
     """
 
-    _values: dict[Any, Exact]
+    _values: dict[Key, Exact]
 
-    def __init__(self, values: Mapping[Any, Number]) -> None:
+    def __init__(self, values: Mapping[Key, Number]) -> None:
         read = {k: weights.value_of(read_number(v, symbols=True)) for k, v in read_items(values)}
         vars(self)["_values"] = {key: read[key] for key in in_order(read)}
 
-    @staticmethod
-    def _of(values: dict[Any, Exact]) -> "Table":
-        table = object.__new__(Table)
-        vars(table)["_values"] = {key: values[key] for key in in_order(values)}
-        return table
-
-    def __getitem__(self, key: Any) -> Exact:
+    def __getitem__(self, key: Key) -> Exact:
         return self._values[key]
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[Key]:
         return iter(self._values)
-
-    def __reversed__(self) -> Iterator[Any]:
-        return iter(list(self)[::-1])
 
     def __len__(self) -> int:
         return len(self._values)
@@ -106,59 +125,93 @@ class Table(display.Shown, Mapping[Any, Exact]):
         if not isinstance(other, Mapping):
             return NotImplemented
         return len(self) == len(other) and all(
-            key in other and _same(value, other[key]) for key, value in self.items()
+            key in other and _is_same_value(value, other[key]) for key, value in self.items()
         )
 
     def __hash__(self) -> int:
-        return hash(frozenset((k, (v.p, v.q) if v.is_Rational else 0) for k, v in self.items()))
+        return hash(frozenset((key, fingerprint(value)) for key, value in self.items()))
 
-    def most_likely(self, among: Any = None) -> tuple[Any, ...]:
-        """All keys tied for the greatest value. `among` is a collection of keys or a predicate."""
-        return extremes(((key, self[key]) for key in chosen(self, among)), 1)
+    def subs(self, values: Mapping[Symbol, Number]) -> "Table[Key]":
+        """The table with symbols replaced by numbers, or by other formulas.
 
-    def least_likely(self, among: Any = None) -> tuple[Any, ...]:
-        """All keys tied for the least value. `among` is a collection of keys or a predicate."""
-        return extremes(((key, self[key]) for key in chosen(self, among)), -1)
-
-    def group(self, key_function: Callable[[Any], Hashable]) -> "Table":
-        """The values added up under `key_function(key)`.
-
-        >>> Table({1: "1/2", 2: "1/3", 3: "1/6"}).group(lambda k: "odd" if k % 2 else "even")
-        even  1/3  0.33333
-         odd  2/3  0.66667
+        >>> from sympy.abc import p
+        >>> Table({"twice": p**2}).subs({p: "1/6"})
+        twice  1/36  0.02778
         """
-        read_function(key_function, "key_function")
-        sums: dict[Hashable, Quotient] = {}
-        for key, value in self.items():
-            name = key_function(key)
-            sums[name] = quotients.add(sums.get(name, (0, 1)), algebra.quotient(value))
-        return Table._of({name: weights.value_of(total) for name, total in sums.items()})
+        results = weights.substitute(self.values(), values)
+        for before, after in zip(self.values(), results):
+            if after.is_Rational and after != before and not 0 <= after.p <= after.q:
+                raise not_a_chance()
+        return table_of(dict(zip(self, results)))
 
-    def subs(self, values: Mapping[Any, Number]) -> "Table":
-        """The table with symbols replaced: `table.subs({p: "1/6"})`."""
-        table = Table._of(dict(zip(self, weights.substitute(self.values(), values))))
-        if any(v.is_Rational and v != self[k] and not 0 <= v.p <= v.q for k, v in table.items()):
-            raise weights.not_a_chance()
-        return table
+    def _extremes(self, keys: list[Key] | None, direction: int) -> tuple[Key, ...]:
+        return extremes(self.items() if keys is None else ((k, self[k]) for k in keys), direction)
+
+    @staticmethod
+    def _of_sums(groups: dict[Hashable, list[Exact]]) -> "Table[Any]":
+        sums = (quotients.add_all(map(algebra.quotient, values)) for values in groups.values())
+        return table_of(dict(zip(groups, map(weights.value_of, sums))))
 
     def _rows(self) -> list[display.Row]:
-        return display.edges(self, list(self))
+        return display.both_ends(self, list(self))
 
     def __reduce__(self) -> Pickled:
         return pickled("Table/1", [(key, weights.saved(value)) for key, value in self.items()])
 
-    @staticmethod
-    def _restore(items: list[tuple[Any, Any]]) -> "Table":
-        return Table._of({key: algebra.exact(*weights.restored(data)) for key, data in items})
+
+def table_of(values: dict[K, Exact]) -> Table[K]:
+    """A table of values that are exact already."""
+    return assemble(Table, _values={key: values[key] for key in in_order(values)})
 
 
-def _same(value: Exact, other: Any) -> bool:
+def restore(items: list[tuple[K, weights.Saved]]) -> Table[K]:
+    return table_of({key: algebra.exact(*weights.restored(data)) for key, data in items})
+
+
+def in_order(keys: Iterable[K]) -> list[K]:
+    """Sorted, where the keys have an order, and otherwise as they came."""
+    listed: list[Any] = list(keys)
+    try:
+        return sorted(listed)
+    except TypeError:
+        return listed
+
+
+def read_items(values: Mapping[K, Value]) -> Iterable[tuple[K, Value]]:
+    if not isinstance(values, Mapping):
+        raise TypeError(f"A Table is made from a mapping of keys to values, not {brief(values)}.")
+    return values.items()
+
+
+def extremes(values: Iterable[tuple[K, Exact]], direction: int) -> tuple[K, ...]:
+    """All the keys that tie for the `GREATEST` or the `LEAST` value."""
+    best = 0, 1
+    keys: list[K] = []
+    for key, value in values:
+        if not value.is_Rational:
+            raise needs_numbers("most_likely" if direction == GREATEST else "least_likely")
+        standing = quotients.compare((value.p, value.q), best)
+        if not keys or standing == direction:
+            best = value.p, value.q
+            keys = [key]
+        elif standing == 0:
+            keys.append(key)
+    return tuple(keys)
+
+
+def fingerprint(value: Exact) -> Hashable:
+    """What to hash. Equal formulas can be written differently, so they all hash alike."""
+    return (value.p, value.q) if value.is_Rational else 0
+
+
+def _is_same_value(value: Exact, other: object) -> bool:
     if value == other:
         return True
-    if value.is_Rational and isinstance(other, int | Fraction):
+    if isinstance(other, str) or (value.is_Rational and isinstance(other, int | Fraction)):
         return False
     try:
         theirs = read_number(other, symbols=True)
     except (TypeError, DiceError):
         return False
-    return not isinstance(other, str) and not quotients.subtract(algebra.quotient(value), theirs)[0]
+    difference, _ = quotients.subtract(algebra.quotient(value), theirs)
+    return not difference

@@ -1,9 +1,5 @@
-"""Fast arithmetic on plain integers. Nothing here knows of dice or sympy.
+"""The mathematics, as plain functions on integer weights. Nothing here knows of sympy.
 
-A *weight* is typed `int`, but a kernel uses only `+ - * // % **`, `bit_length` and `gcd` from
-`quotients` on it, so a polynomial in symbols serves as well. `Terms` is a sparse polynomial:
-a dict from exponents, which may be negative, to weights that are not zero.
+`dicemath._base` defines a weight, `Terms` and a `Quotient`. A kernel uses only `+ - * // % **`,
+`bit_length` and `quotients.gcd` on a weight, so that a polynomial in symbols serves as well.
 """
-
-Terms = dict[int, int]
-Quotient = tuple[int, int]

@@ -3,57 +3,71 @@
 from collections.abc import Collection, Iterable, Sequence
 
 Graph = Sequence[Collection[int]]
+Component = list[int]
 
 
-def strong_parts(graph: Graph) -> list[list[int]]:
-    """The strongly connected parts, each before all that it leads to.
+def strongly_connected_components(graph: Graph) -> list[Component]:
+    """The classes of nodes that reach each other, each before all the classes that it leads to.
 
-    Tarjan's algorithm, in linear time, on a stack of its own.
+    This is Tarjan's algorithm, with a stack of its own in place of recursion. A depth-first search
+    numbers the nodes. A node that can reach no open node with a lower number is the first of its
+    component, and the rest of that component is the nodes opened since.
+
+    >>> strongly_connected_components([[1], [0, 2], []])
+    [[1, 0], [2]]
     """
-    done = len(graph) + 1
-    order, low = [0] * len(graph), [0] * len(graph)
-    parts, open_nodes, count = [], [], 0
+    closed = len(graph) + 1  # a number above all others, so that a finished node lowers nothing
+    number = [0] * len(graph)  # 0 until the search gets there
+    lowest_reached = [0] * len(graph)
+    visited = 0
+    open_nodes = []
+    components = []
     for root in range(len(graph)):
-        path = [] if order[root] else [(root, iter(graph[root]))]
+        path = [] if number[root] else [(root, iter(graph[root]))]
         while path:
-            node, ahead = path[-1]
-            if not order[node]:
-                order[node] = low[node] = count = count + 1
+            node, untried = path[-1]
+            if not number[node]:
+                visited += 1
+                number[node] = lowest_reached[node] = visited
                 open_nodes.append(node)
-            for other in ahead:
-                if not order[other]:
-                    path.append((other, iter(graph[other])))
+            for target in untried:
+                if not number[target]:
+                    path.append((target, iter(graph[target])))
                     break
-                low[node] = min(low[node], low[other])
-            else:
+                lowest_reached[node] = min(lowest_reached[node], lowest_reached[target])
+            else:  # every target has been tried
                 path.pop()
-                if low[node] < order[node]:
-                    low[path[-1][0]] = min(low[path[-1][0]], low[node])
+                if lowest_reached[node] < number[node]:
+                    parent, _ = path[-1]
+                    lowest_reached[parent] = min(lowest_reached[parent], lowest_reached[node])
                     continue
-                part = [open_nodes.pop()]
-                while part[-1] != node:
-                    part.append(open_nodes.pop())
-                for member in part:
-                    low[member] = done
-                parts.append(part)
-    return parts[::-1]
+                component = [open_nodes.pop()]
+                while component[-1] != node:
+                    component.append(open_nodes.pop())
+                for member in component:
+                    lowest_reached[member] = closed
+                components.append(component)
+    return components[::-1]
 
 
-def is_closed(graph: Graph, part: list[int]) -> bool:
-    """Whether nothing leads out of the part."""
-    inside = set(part)
-    return all(inside.issuperset(graph[node]) for node in part)
+def is_closed(graph: Graph, component: Component) -> bool:
+    """Whether nothing leads out of the component."""
+    inside = set(component)
+    return all(inside.issuperset(graph[node]) for node in component)
 
 
-def has_cycle(graph: Graph, part: list[int]) -> bool:
-    return len(part) > 1 or part[0] in graph[part[0]]
+def has_cycle(graph: Graph, component: Component) -> bool:
+    return len(component) > 1 or component[0] in graph[component[0]]
 
 
-def leading_to(graph: Graph, parts: list[list[int]], goals: Iterable[int]) -> list[list[int]]:
-    """Those of the ordered `parts` from which a goal can be reached."""
-    alive, found = set(goals), []
-    for part in reversed(parts):
-        if any(node in alive or not alive.isdisjoint(graph[node]) for node in part):
-            alive.update(part)
-            found.append(part)
+def leading_to(graph: Graph, components: list[Component], goals: Iterable[int]) -> list[Component]:
+    """Those of the ordered `components` from which a goal can be reached."""
+    leads_there = set(goals)
+    found = []
+    for component in reversed(components):
+        if any(
+            node in leads_there or not leads_there.isdisjoint(graph[node]) for node in component
+        ):
+            leads_there.update(component)
+            found.append(component)
     return found[::-1]

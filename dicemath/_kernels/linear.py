@@ -1,79 +1,105 @@
-"""Sparse linear systems over the integers."""
+"""Sparse linear systems over the integers, by fraction-free Gaussian elimination."""
 
 import heapq
 from collections import defaultdict
+from typing import NamedTuple
 
-from dicemath._base.limits import expect, spend
-from dicemath._kernels import Quotient
-from dicemath._kernels.costs import gcd_cost, product_cost, size
+from dicemath._base import Quotient, costs
+from dicemath._base.limits import charge
 from dicemath._kernels.quotients import add_all, gcd
 
-CONSTANT = -1
+Equation = dict[int, int]  # each unknown's coefficient, in a sum that equals 0
+CONSTANT = -1  # the place of the constant term, as an unknown whose value is 1
 
 
-def solve(rows: dict[int, dict[int, int]]) -> dict[int, Quotient]:
-    """The `z` for which every `sum(row[j] * z[j])` is 0, where `z[CONSTANT]` is 1.
+class _Pivot(NamedTuple):
+    """An equation solved for one unknown: `coefficient * unknown + others == 0`."""
 
-    Row `j` is the pivot for unknown `j`, which is safe for the diagonally dominant systems of
-    chains. Elimination takes the pivot that fills least (Markowitz), and divides each row by
-    its gcd, which keeps the entries no longer than the system's minors. It uses up `rows`.
+    unknown: int
+    coefficient: int
+    others: Equation
+
+
+def solve(equations: dict[int, Equation]) -> dict[int, Quotient]:
+    """The value of each unknown. This uses up `equations`.
+
+    Equation `j` is always the pivot for unknown `j`. That is safe for the diagonally dominant
+    systems of Markov chains, whose pivots never vanish.
+
+    >>> solve({0: {0: 2, 1: -1, CONSTANT: -1}, 1: {0: -1, 1: 3}})  # 2a - b = 1 and 3b = a
+    {0: (3, 5), 1: (1, 5)}
     """
-    users: dict[int, set[int]] = defaultdict(set)
-    for index, row in rows.items():
-        for column in row:
-            users[column].add(index)
+    return _substitute_back(_eliminate(equations))
 
-    def fill(j: int) -> int:
-        return (len(rows[j]) - 1) * (len(users[j]) - 1)
 
-    queue = sorted((fill(j), j) for j in rows)
-    eliminated = []
+def _eliminate(equations: dict[int, Equation]) -> list[_Pivot]:
+    """Remove the unknowns in turn, always the one that can fill in fewest entries (Markowitz)."""
+    appears_in: dict[int, set[int]] = defaultdict(set)
+    for index, equation in equations.items():
+        for unknown in equation:
+            appears_in[unknown].add(index)
+
+    def fill(unknown: int) -> int:
+        return (len(equations[unknown]) - 1) * (len(appears_in[unknown]) - 1)
+
+    queue = sorted((fill(unknown), unknown) for unknown in equations)
+    pivots = []
     while queue:
-        estimate, j = heapq.heappop(queue)
-        if j not in rows:
+        queued_fill, unknown = heapq.heappop(queue)
+        if unknown not in equations:
             continue
-        if (cost := fill(j)) > estimate:
-            heapq.heappush(queue, (cost, j))
+        if fill(unknown) > queued_fill:  # the entry is stale
+            heapq.heappush(queue, (fill(unknown), unknown))
             continue
-        source = rows.pop(j)
-        for column in source:
-            users[column].discard(j)
-        pivot, changed = source.pop(j), users.pop(j)
-        bits, longest = pivot.bit_length(), size(rows[i][i] for i in changed)
-        entries = sum(len(rows[i]) + len(source) for i in changed)
-        work = 8000 + len(changed) * (3000 + 2 * gcd_cost(bits, longest))
-        work += entries * product_cost(bits, longest)
-        expect(work * len(rows) / 3)
-        spend(work)
-        for index in changed:
-            rows[index] = _without(rows[index], j, source, pivot)
-            heapq.heappush(queue, (fill(index), index))
-        for column in source:
-            users[column] |= changed
-            if column != CONSTANT:
-                heapq.heappush(queue, (fill(column), column))
-        eliminated.append((j, pivot, source))
 
+        equation = equations.pop(unknown)
+        for other in equation:
+            appears_in[other].discard(unknown)
+        pivot = _Pivot(unknown, equation.pop(unknown), equation)
+        changed = appears_in.pop(unknown)
+        charge(costs.elimination(pivot.coefficient, pivot.others, equations, changed))
+
+        for index in changed:
+            equations[index] = _cleared(equations[index], pivot)
+            heapq.heappush(queue, (fill(index), index))
+        for other in pivot.others:
+            appears_in[other] |= changed
+            if other != CONSTANT:
+                heapq.heappush(queue, (fill(other), other))
+        pivots.append(pivot)
+    return pivots
+
+
+def _cleared(equation: Equation, pivot: _Pivot) -> Equation:
+    """The equation without the pivot's unknown.
+
+    It is divided by its gcd, which keeps the entries no longer than the system's minors.
+    """
+    coefficient = equation.pop(pivot.unknown)
+    shared = gcd(pivot.coefficient, coefficient)
+    scale = pivot.coefficient // shared
+    multiple = coefficient // shared
+    if scale != 1:
+        equation = {unknown: scale * weight for unknown, weight in equation.items()}
+    for unknown, weight in pivot.others.items():
+        if unknown in equation:
+            equation[unknown] -= multiple * weight
+        else:
+            equation[unknown] = -multiple * weight
+    content = gcd(*equation.values())
+    if content == 1:
+        return equation
+    return {unknown: weight // content for unknown, weight in equation.items()}
+
+
+def _substitute_back(pivots: list[_Pivot]) -> dict[int, Quotient]:
     values: dict[int, Quotient] = {CONSTANT: (1, 1)}
-    for j, pivot, source in reversed(eliminated):
-        top, bottom = add_all((-w * values[i][0], values[i][1]) for i, w in source.items())
-        spend(
-            (len(source) + 2) * gcd_cost(bottom.bit_length(), pivot.bit_length())
-            + 4 * bottom.bit_length()
+    for unknown, coefficient, others in reversed(pivots):
+        numerator, denominator = add_all(
+            (-weight * values[other][0], values[other][1]) for other, weight in others.items()
         )
-        shared = gcd(top, pivot)
-        values[j] = top // shared, bottom * (pivot // shared)
+        charge(costs.back_substitution(others, denominator, coefficient))
+        shared = gcd(numerator, coefficient)
+        values[unknown] = numerator // shared, denominator * (coefficient // shared)
     del values[CONSTANT]
     return values
-
-
-def _without(row: dict[int, int], j: int, source: dict[int, int], pivot: int) -> dict[int, int]:
-    factor = row.pop(j)
-    shared = gcd(pivot, factor)
-    scale, factor = pivot // shared, factor // shared
-    if scale != 1:
-        row = {column: scale * weight for column, weight in row.items()}
-    for column, weight in source.items():
-        row[column] = row[column] - factor * weight if column in row else -factor * weight
-    shared = gcd(*row.values())
-    return row if shared == 1 else {column: weight // shared for column, weight in row.items()}

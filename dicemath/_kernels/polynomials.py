@@ -1,21 +1,31 @@
-"""Sums, products and exact quotients of sparse polynomials."""
+"""Sums, products and exact quotients of sparse polynomials.
+
+The sum of two independent rolls is the product of their polynomials, so `multiply` is the
+primitive under most of the library.
+"""
 
 import math
 import operator
 from collections.abc import Callable, Iterable
 from itertools import accumulate
 
-from dicemath._base.limits import capped, expect, room, spend
-from dicemath._kernels import Terms, packing
-from dicemath._kernels.costs import product_cost, size
+from dicemath._base import Terms, costs, is_numeric
+from dicemath._base.limits import charge, cheapest
+from dicemath._kernels import encodings
 from dicemath._kernels.quotients import gcd
 
 ONE: Terms = {0: 1}
-_CALL = 6000  # the work in one call on the smallest polynomials
+
+
+# Term by term.
 
 
 def collect(pairs: Iterable[tuple[int, int]]) -> Terms:
-    """The polynomial with these (exponent, weight) terms; repeats add up."""
+    """The polynomial with these (exponent, weight) terms. Repeats add up.
+
+    >>> collect([(1, 2), (3, 1), (1, 5), (3, -1)])
+    {1: 7}
+    """
     terms: Terms = {}
     for exponent, weight in pairs:
         terms[exponent] = terms[exponent] + weight if exponent in terms else weight
@@ -23,146 +33,233 @@ def collect(pairs: Iterable[tuple[int, int]]) -> Terms:
 
 
 def add(a: Terms, b: Terms, scale: int = 1) -> Terms:
-    """a + scale * b."""
-    spend(_CALL + 20 * len(a) + len(b) * (100 + product_cost(size(b.values()), scale.bit_length())))
+    """`a + scale * b`."""
+    charge(costs.polynomial_sum(a, b, scale))
     terms = dict(a)
     for exponent, weight in b.items():
-        if total := terms.get(exponent, 0) + scale * weight:
+        total = terms.get(exponent, 0) + scale * weight
+        if total:
             terms[exponent] = total
         else:
             terms.pop(exponent, None)
     return terms
 
 
-def scaled(terms: Terms, scale: int, shift: int = 0) -> Terms:
-    """scale * x**shift * terms."""
-    return {exponent + shift: weight * scale for exponent, weight in terms.items()} if scale else {}
+def subtract(a: Terms, b: Terms) -> Terms:
+    return add(a, b, -1)
 
 
-def moved(terms: Terms, move: Callable[[int], int]) -> Terms:
-    """Each weight carried to the exponent that `move` gives it."""
-    spend(400 * len(terms))
-    return collect((move(exponent), weight) for exponent, weight in terms.items())
+def scaled(terms: Terms, scale: int) -> Terms:
+    return {exponent: weight * scale for exponent, weight in terms.items()} if scale else {}
+
+
+def shifted(terms: Terms, shift: int) -> Terms:
+    """`terms * x**shift`."""
+    return {exponent + shift: weight for exponent, weight in terms.items()}
 
 
 def stretched(terms: Terms, factor: int) -> Terms:
-    """The polynomial at x**factor, for a factor that is not 0."""
+    """The polynomial at `x**factor`, for a factor that is not 0."""
     return {exponent * factor: weight for exponent, weight in terms.items()}
 
 
-def shrunk(terms: Terms, step: int, low: int = 0) -> Terms:
+def compressed(terms: Terms, step: int, low: int = 0) -> Terms:
+    """Exponents that lie `step` apart from `low`, renumbered from 0."""
     return {(exponent - low) // step: weight for exponent, weight in terms.items()}
 
 
+def truncated(terms: Terms, degree: float) -> Terms:
+    """Only the terms up to `degree`."""
+    return {exponent: weight for exponent, weight in terms.items() if exponent <= degree}
+
+
+def map_exponents(terms: Terms, function: Callable[[int], int]) -> Terms:
+    """Each weight carried to the exponent that `function` gives it."""
+    charge(costs.each(len(terms)))
+    return collect((function(exponent), weight) for exponent, weight in terms.items())
+
+
 def stride(*polynomials: Terms) -> int:
-    """The largest step on which the exponents of each polynomial lie."""
+    """The largest step on which the exponents of each polynomial lie.
+
+    >>> stride({1: 1, 7: 1}, {0: 1, 9: 1})
+    3
+    """
     gaps = [exponent - next(iter(terms)) for terms in polynomials for exponent in terms]
     return math.gcd(*gaps) or 1
 
 
 def primitive(*polynomials: Terms) -> list[Terms]:
     """The polynomials, divided by the gcd of all their weights."""
-    spend(300 * sum(map(len, polynomials)))
+    charge(costs.each(sum(map(len, polynomials))))
     shared = gcd(*[weight for terms in polynomials for weight in terms.values()])
     if shared == 1:
         return list(polynomials)
-    return [{e: weight // shared for e, weight in terms.items()} for terms in polynomials]
+    return [{k: weight // shared for k, weight in terms.items()} for terms in polynomials]
 
 
-def is_numeric(terms: Terms) -> bool:
-    return all(type(weight) is int for weight in terms.values())
+# Differences.
 
 
-def packed_cost(slots: float, other_slots: float, bits: float) -> tuple[float, float]:
-    """The cost of a Kronecker product in binary, and in decimal."""
-    both = capped(slots + other_slots)
-    binary = both * (500 + bits) + product_cost(capped(slots) * bits, capped(other_slots) * bits)
-    return binary, both * (2000 + bits * (25 + bits / 250))
+def difference(terms: Terms) -> Terms:
+    """`terms * (1 - x)`."""
+    return subtract(terms, shifted(terms, 1))
+
+
+def shortest_difference(terms: Terms) -> tuple[Terms, int]:
+    """`terms * (1 - x)**r` and `r`, for the `r` that leaves it with few terms.
+
+    A run of equal weights shrinks to its two ends, and a product of such runs does so after more
+    differences. That is what makes the work on a fair die the same whatever its size.
+
+    >>> shortest_difference(dict.fromkeys(range(100), 1))
+    ({0: 1, 100: -1}, 1)
+    """
+    shortest = terms
+    differences = 0
+    if not is_numeric(terms):
+        return shortest, differences
+    for count in range(1, costs.differences_to_try(terms) + 1):
+        terms = difference(terms)
+        if len(terms) + 1 < len(shortest):
+            shortest = terms
+            differences = count
+        if len(shortest) <= count + 1:  # a multiple of (1 - x)**count has at least that many terms
+            break
+    return shortest, differences
+
+
+# Products.
 
 
 def multiply(a: Terms, b: Terms) -> Terms:
-    """The product, by whichever of three methods costs least.
+    """The product, by whichever of four methods costs least.
 
-    Term by term suits sparse or symbolic factors. A fair die is a difference and a running sum.
-    Two long dense factors are packed into one number each.
+    >>> multiply({1: 1, 2: 1}, {1: 1, 2: 1})
+    {2: 1, 3: 2, 4: 1}
     """
     if len(a) > len(b):
         a, b = b, a
-    if not a or a == ONE:
-        return a and b
-    bits_a, bits_b = size(a.values()), size(b.values())
-    each = product_cost(bits_a, bits_b)
-    cost = len(a) * len(b) * (100 + each)
-    if cost > 30_000:
-        step, bits = stride(a, b), bits_a + bits_b + len(a).bit_length()
-        slots = [(max(terms) - min(terms)) // step + 1 for terms in (a, b)]
-        expect(room(min(sum(slots) - 1, len(a) * len(b)), bits))
-        if sum(slots) * 300 < cost and is_numeric(a) and is_numeric(b):
-            short, times = differenced(shrunk(a, step, min(a)))
-            by_row = sum(slots) * (200 + (len(short) + times) * (each - 40))
-            binary, decimal = packed_cost(slots[0], slots[1], bits)
-            spend(min(by_row, binary, decimal))
-            first, second = packing.dense(a, step), packing.dense(b, step)
-            if by_row < min(binary, decimal):
-                product = _by_row(short, times, second)
-            elif decimal < binary:
-                product = packing.decimal_product(first, second, bits)
-            else:
-                width = packing.slot_width(bits)
-                packed = packing.pack(first, width) * packing.pack(second, width)
-                product = packing.unpack(packed, width)
-            return packing.sparse(product, min(a) + min(b), step)
-    spend(_CALL + cost)
+    if not a:
+        return {}
+    if a == ONE:
+        return b
+    by_terms = costs.product_by_terms(a, b)
+    if by_terms < costs.TOO_SMALL_TO_PLAN:
+        charge(by_terms)
+        return _by_terms(a, b)
+
+    step = stride(a, b)
+    size = costs.dense_product(a, b, step)
+    short, differences = shortest_difference(compressed(a, step, min(a)))
+
+    def by_running_sums() -> Terms:
+        product = _running_sums(short, differences, encodings.dense(b, step))
+        return encodings.sparse(product, min(a) + min(b), step)
+
+    def by_packing(dense_product: Callable[[list[int], list[int], int], list[int]]) -> Terms:
+        product = dense_product(encodings.dense(a, step), encodings.dense(b, step), int(size.bits))
+        return encodings.sparse(product, min(a) + min(b), step)
+
+    methods = {lambda: _by_terms(a, b): by_terms}
+    if is_numeric(a) and is_numeric(b):
+        methods |= {
+            by_running_sums: costs.product_by_running_sums(size, short, differences),
+            lambda: by_packing(encodings.binary_product): costs.product_in_binary(size),
+            lambda: by_packing(encodings.decimal_product): costs.product_in_decimal(size),
+        }
+    return cheapest(methods)()
+
+
+def _by_terms(a: Terms, b: Terms) -> Terms:
+    """The schoolbook product, which suits small, sparse and symbolic factors."""
     terms: Terms = {}
-    for i, u in a.items():
-        for j, v in b.items():
-            terms[i + j] = terms.get(i + j, 0) + u * v
+    for i, a_weight in a.items():
+        for j, b_weight in b.items():
+            terms[i + j] = terms.get(i + j, 0) + a_weight * b_weight
     return {exponent: weight for exponent, weight in terms.items() if weight}
 
 
-def _by_row(short: Terms, times: int, row: list[int]) -> list[int]:
-    """row * short / (1 - x)**times: dividing by 1 - x is a running sum."""
+def _running_sums(short: Terms, differences: int, row: list[int]) -> list[int]:
+    """`row * short / (1 - x)**differences`, since dividing by 1 - x is a running sum.
+
+    A d6 is (1 - x**6) / (1 - x), so adding one takes one subtraction and one running sum.
+    """
     product = [0] * (len(row) + max(short))
     for shift, weight in short.items():
-        part = row if weight in (1, -1) else [weight * value for value in row]
-        where = slice(shift, shift + len(row))
-        product[where] = map(operator.sub if weight == -1 else operator.add, product[where], part)
-    for _ in range(times):
+        place = slice(shift, shift + len(row))
+        if weight == 1:
+            product[place] = map(operator.add, product[place], row)
+        elif weight == -1:
+            product[place] = map(operator.sub, product[place], row)
+        else:
+            product[place] = map(operator.add, product[place], [weight * value for value in row])
+    for _ in range(differences):
         product = list(accumulate(product))
     return product
 
 
 def divide(a: Terms, b: Terms) -> Terms | None:
-    """a / b where that is a polynomial with whole weights, and otherwise None."""
+    """`a / b` by long division, or None unless that is a polynomial with whole weights.
+
+    >>> divide({0: -1, 2: 1}, {0: 1, 1: 1})
+    {1: 1, 0: -1}
+    """
     if not a:
         return a
-    rest, result, high, low = dict(a), {}, max(b), min(a) - min(b)
-    step_cost = len(b) * product_cost(size(a.values()), size(b.values()))
-    while rest:
-        spend(step_cost + 30 * len(rest))
-        top = max(rest)
-        if top - high < low or rest[top] % b[high]:
+    remainder = dict(a)
+    result: Terms = {}
+    degree = max(b)
+    lowest_shift = min(a) - min(b)
+    bits = costs.longest(a.values())
+    while remainder:
+        charge(costs.division_step(remainder, b, bits))
+        leading = max(remainder)
+        shift = leading - degree
+        if shift < lowest_shift or remainder[leading] % b[degree]:
             return None
-        factor = result[top - high] = rest[top] // b[high]
+        factor = result[shift] = remainder[leading] // b[degree]
         for exponent, weight in b.items():
-            place = exponent + top - high
-            if left := rest.pop(place, 0) - factor * weight:
-                rest[place] = left
+            left = remainder.pop(exponent + shift, 0) - factor * weight
+            if left:
+                remainder[exponent + shift] = left
     return result
 
 
-def differenced(terms: Terms) -> tuple[Terms, int]:
-    """`terms * (1 - x)**r` and `r`, for the `r` that leaves it with few terms.
+class Polynomial:
+    """`Terms` with the operators of a packed integer, for far-apart faces and symbolic weights."""
 
-    Runs of equal weights, and sums of such runs, shrink to their ends. That is what makes a
-    recurrence for fair dice short whatever their size.
-    """
-    best, times = terms, 0
-    if is_numeric(terms):
-        for attempt in range(1, min(len(terms) // 3, 8 if len(terms) < 2000 else 2) + 1):
-            terms = add(terms, scaled(terms, -1, 1))
-            if len(terms) + 1 < len(best):
-                best, times = terms, attempt
-            if len(best) <= attempt + 1:
-                break
-    return best, times
+    __slots__ = ("terms",)
+
+    def __init__(self, terms: Terms) -> None:
+        self.terms = terms
+
+    def __bool__(self) -> bool:
+        return bool(self.terms)
+
+    def __add__(self, other: "Polynomial | int") -> "Polynomial":
+        return Polynomial(add(self.terms, _terms_of(other)))
+
+    def __sub__(self, other: "Polynomial | int") -> "Polynomial":
+        return Polynomial(subtract(self.terms, _terms_of(other)))
+
+    def __mul__(self, other: "Polynomial | int") -> "Polynomial":
+        return Polynomial(multiply(self.terms, _terms_of(other)))
+
+    def __floordiv__(self, divisor: int) -> "Polynomial":
+        return Polynomial({exponent: weight // divisor for exponent, weight in self.terms.items()})
+
+    def __lshift__(self, shift: int) -> "Polynomial":
+        return Polynomial(shifted(self.terms, shift))
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+
+def _terms_of(value: Polynomial | int) -> Terms:
+    if isinstance(value, Polynomial):
+        return value.terms
+    return {0: value} if value else {}
+
+
+SPARSE = encodings.Encoding(Polynomial(ONE), 1, _terms_of)

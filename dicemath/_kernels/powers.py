@@ -1,71 +1,89 @@
-"""Powers of a polynomial, and one polynomial evaluated at another."""
+"""Powers of a polynomial, and one polynomial evaluated at another.
 
-import math
+The sum of n like dice is the nth power of one. The sum of a rolled number of dice is the count's
+polynomial, evaluated at the die's.
+"""
 
-from dicemath._base.limits import capped, check, expect, room, spend
-from dicemath._kernels import Terms, packing
-from dicemath._kernels import polynomials as poly
-from dicemath._kernels.costs import gcd_cost, multisets, product_cost, size
-
-
-def growth(terms: Terms) -> float:
-    """Bits that each further factor of `terms` adds to the weights of a product."""
-    if poly.is_numeric(terms):
-        return math.log2(sum(map(abs, terms.values())))
-    return 30 * size(terms.values())
+from dicemath._base import Terms, costs, is_numeric
+from dicemath._base.limits import cheapest, expect
+from dicemath._kernels import encodings, polynomials
+from dicemath._kernels.polynomials import ONE, add, difference, multiply
 
 
 def power(terms: Terms, n: int) -> Terms:
-    """terms**n, by Miller's recurrence or by repeated squaring, whichever costs less."""
-    if n < 2 or terms == poly.ONE:
-        return terms if n else poly.ONE
-    low, step = min(terms), poly.stride(terms)
-    base = poly.shrunk(terms, step, low)
-    slots, bits = n * max(base) + 1, capped(n) * growth(terms)
-    count = min(slots, multisets(len(terms), n))
-    expect(room(count, bits))
+    """`terms**n`, by Miller's recurrence or by repeated squaring, whichever costs less.
+
+    >>> power({1: 1, 2: 1}, 3)
+    {3: 1, 4: 3, 5: 3, 6: 1}
+    """
+    if n == 0:
+        return ONE
+    if n == 1 or terms == ONE:
+        return terms
+    low = min(terms)
+    step = polynomials.stride(terms)
+    base = polynomials.compressed(terms, step, low)
+    size = costs.power(base, n)
     if len(terms) == 1:
         return {low * n: terms[low] ** n}
-    if slots * (bits + 8) < 2000 and poly.is_numeric(terms):  # too small to be worth a plan
-        width = packing.slot_width(int(bits) + 2)
-        packed = packing.pack(packing.dense(base), width) ** n
-        return packing.sparse(packing.unpack(packed, width), low * n, step)
-    short, times = poly.differenced(base)
-    each = 2 * product_cost(bits, size(short.values()) + 30)
-    stepping = capped(slots) * (len(short) * each + gcd_cost(bits, base[0].bit_length()))
-    half = min(slots // 2, multisets(len(terms), n // 2))
-    by_term = half**2 * product_cost(bits / 2, bits / 2)
-    squaring = 1.5 * min(by_term, *poly.packed_cost(slots // 2, slots // 2, bits))
-    if stepping < squaring + 50_000 or (slots == count and not poly.is_numeric(terms)):
-        spend(stepping)
-        wanted = slots // 2 + 1 if (row := packing.dense(base)) == row[::-1] else slots
-        weights = miller(short, times, n, wanted, base[0] ** n, {})
-        return packing.sparse(weights + weights[: slots - wanted][::-1], low * n, step)
-    expect(squaring)
-    result = terms
-    for bit in bin(n)[3:]:
-        result = poly.multiply(result, result)
-        if bit == "1":
-            result = poly.multiply(result, terms)
-    return result
+    if costs.is_small_power(size) and is_numeric(terms):
+        width = encodings.slot_width(int(size.bits) + 2)
+        number = encodings.pack(encodings.dense(base), width) ** n
+        return encodings.sparse(encodings.unpack(number, width), low * n, step)
+
+    short, differences = polynomials.shortest_difference(base)
+
+    def by_recurrence() -> Terms:
+        slots = n * max(base) + 1
+        row = encodings.dense(base)
+        needed = slots // 2 + 1 if row == row[::-1] else slots  # a symmetric die has a mirror half
+        weights = miller(short, differences, n, needed, base[0] ** n, {})
+        return encodings.sparse(weights + weights[: slots - needed][::-1], low * n, step)
+
+    def by_squaring() -> Terms:
+        result = terms
+        for bit in f"{n:b}"[1:]:
+            result = multiply(result, result)
+            if bit == "1":
+                result = multiply(result, terms)
+        return result
+
+    methods = {
+        by_recurrence: costs.power_by_recurrence(size, short),
+        by_squaring: costs.power_by_squaring(size, base, n),
+    }
+    return cheapest(methods)()
 
 
-def miller(short: Terms, times: int, n: int, count: int, first: int, drive: Terms) -> list[int]:
-    """The first coefficients of the `g` with `g(0) == first` and `f g' == f' (n g + drive)`.
+def miller(
+    short: Terms, differences: int, n: int, count: int, first: int, drive: Terms
+) -> list[int]:
+    """J. C. P. Miller's recurrence, for the first `count` coefficients of a power.
 
-    Here `f = short / (1 - x)**times`, and with no drive `g` is `f**n`. Clearing the powers of
-    `1 - x` and comparing coefficients gives g[k] from as many earlier ones as there are terms
-    left: three, for a fair die.
+    Let `f = short / (1 - x)**differences`. Differentiating `g = f**n` gives `f g' = n f' g`. This
+    solves the slightly wider equation `f g' = f' (n g + drive)`, given that `g(0)` is `first`.
+
+    Multiplied by x and enough factors of 1 - x, it reads `a x g' = b (n g + drive)` for two short
+    polynomials `a` and `b`. Its coefficient of `x**k` is
+
+        k a[0] g[k] = (b drive)[k] + the sum over j > 0 of (n b[j] + j a[j] - k a[j]) g[k - j].
+
+    So each coefficient takes a product for each term of `a` and `b`: three, for any fair die.
+
+    >>> miller({0: 1, 3: -1}, differences=1, n=2, count=5, first=1, drive={})  # (1 + x + x**2)**2
+    [1, 2, 3, 2, 1]
     """
-    a, b = short, {j: j * weight for j, weight in short.items() if j}  # f, and x f'
-    if times:
-        a = poly.add(a, poly.scaled(a, -1, 1))
-        b = poly.add(poly.add(b, poly.scaled(b, -1, 1)), poly.scaled(short, times, 1))
-    taps = [(j, n * b.get(j, 0) + j * a.get(j, 0), a.get(j, 0)) for j in sorted(a | b) if j]
-    g, drive = [first], poly.multiply(b, drive)
+    a = short
+    b = {j: j * weight for j, weight in short.items() if j}  # x times the derivative
+    if differences:
+        a = difference(a)
+        b = add(difference(b), polynomials.shifted(short, 1), differences)
+    lags = [(j, n * b.get(j, 0) + j * a.get(j, 0), a.get(j, 0)) for j in sorted(a | b) if j]
+    forcing = multiply(b, drive)
+    g = [first]
     for k in range(1, count):
-        total = drive.get(k, 0)
-        for j, constant, slope in taps:
+        total = forcing.get(k, 0)
+        for j, constant, slope in lags:
             if j > k:
                 break
             total += (constant - k * slope) * g[k - j]
@@ -73,19 +91,22 @@ def miller(short: Terms, times: int, n: int, count: int, first: int, drive: Term
     return g
 
 
-def compose(outer: Terms, top: Terms, bottom: Terms, degree: int) -> Terms:
-    """outer(top / bottom) * bottom**degree, by Horner's rule; `outer` has no negative exponent."""
-    span = max(max(top), max(bottom)) - min(min(top), min(bottom))
-    count = min(degree * span // poly.stride(top | bottom) + 1, multisets(len(top) + 2, degree))
-    bits = size(outer.values()) + capped(degree) * max(growth(top), growth(bottom))
-    check("outcomes", count)
-    expect(len(outer) * capped(count) * (300 + bits / 2) / 3)
+def compose(outer: Terms, numerator: Terms, denominator: Terms, degree: int) -> Terms:
+    """`outer(numerator / denominator) * denominator**degree`, by Horner's rule.
+
+    `outer` has exponents from 0 to at most `degree`. One or two coins, over a total of 8:
+
+    >>> compose({1: 1, 2: 1}, {0: 1, 1: 1}, {0: 2}, degree=2)
+    {0: 3, 1: 4, 2: 1}
+    """
+    step = polynomials.stride(numerator | denominator)
+    expect(costs.composition(outer, numerator, denominator, step, degree))
     result: Terms = {}
-    scale, previous = power(bottom, degree - max(outer)), max(outer)
+    previous = max(outer)
+    scale = power(denominator, degree - previous)
     for exponent in sorted(outer, reverse=True):
-        scale = poly.multiply(scale, power(bottom, previous - exponent))
-        result = poly.add(
-            poly.multiply(result, power(top, previous - exponent)), scale, outer[exponent]
-        )
+        gap = previous - exponent
         previous = exponent
-    return poly.multiply(result, power(top, previous))
+        scale = multiply(scale, power(denominator, gap))
+        result = add(multiply(result, power(numerator, gap)), scale, outer[exponent])
+    return multiply(result, power(numerator, previous))

@@ -1,92 +1,119 @@
 """Polynomials built from the roots of others, without finding a root.
 
-A *rate* of `f` is the reciprocal of a root: the series of `1 / f` is a sum of powers of rates.
+A *rate* of `f` is the reciprocal of a root. The coefficients of `1 / f` are sums of powers of its
+rates, so the rates say how fast a tail dies away. An exploding d2 has the denominator `2 - x**2`,
+whose rates are plus and minus the square root of 1/2.
+
+Newton's identities turn a polynomial's coefficients into the power sums of its rates, and back.
+Products of rates are easy on power sums, and everything stays in integers.
 """
 
 import math
 from collections.abc import Sequence
 
-from dicemath._base.limits import capped, expect, room, spend
-from dicemath._kernels import Terms
-from dicemath._kernels import polynomials as poly
-from dicemath._kernels.costs import gcd_cost, multisets, product_cost, size
+from dicemath._base import Terms, costs
+from dicemath._base.limits import charge
+from dicemath._kernels import polynomials
+from dicemath._kernels.polynomials import ONE, multiply
 
 
 def _power_sums(terms: Terms, count: int) -> list[int]:
-    """Sums of the 0th to `count`th powers of the rates, each rate times `terms[0]`. Newton."""
+    """The sums of the 0th to `count`th powers of the rates, each rate times `terms[0]`."""
     monic = {j: weight * terms[0] ** (j - 1) for j, weight in terms.items() if j}
     sums = [max(terms)]
     for n in range(1, count + 1):
-        sums.append(-n * monic.get(n, 0) - sum(w * sums[n - j] for j, w in monic.items() if j < n))
+        earlier = sum(weight * sums[n - j] for j, weight in monic.items() if j < n)
+        sums.append(-n * monic.get(n, 0) - earlier)
     return sums
 
 
 def from_power_sums(sums: Sequence[int]) -> list[int]:
-    """Coefficients of the product of `1 - rate * x`, given the rates' power sums from the 1st."""
+    """The coefficients of the product of `1 - rate * x`, given the power sums from the first.
+
+    >>> from_power_sums([2 + 3, 2**2 + 3**2])
+    [1, -5, 6]
+    """
     found = [1]
     for n in range(1, len(sums) + 1):
         found.append(-sum(sums[j] * found[n - 1 - j] for j in range(n)) // n)
     return found
 
 
-def rate_products(parts: Sequence[tuple[Terms, int, int]]) -> Terms:
-    """A polynomial with every product of rates: for each `(f, count, power)` in `parts`,
-    `count` rates of `f`, repeats allowed, each to that `power`.
+def _complete_symmetric(sums: Sequence[int]) -> int:
+    """The sum of all products of `len(sums)` numbers, repeats allowed, from their power sums."""
+    found = [1]
+    for n in range(1, len(sums) + 1):
+        found.append(sum(sums[j] * found[n - 1 - j] for j in range(n)) // n)
+    return found[-1]
 
-    The power sums of the products are products of complete symmetric functions of power sums.
-    It costs the square of the resulting degree.
+
+def rate_products(factors: Sequence[tuple[Terms, int, int]]) -> Terms:
+    """The polynomial whose rates are all the products of chosen rates.
+
+    For each `(f, count, power)`, a product takes `count` rates of `f`, repeats allowed, each to
+    that `power`. The rates 1/2 and 1/3, taken two at a time, give 1/4, 1/6 and 1/9:
+
+    >>> rate_products([({0: 6, 1: -5, 2: 1}, 2, 1)])  # (4 - x)(6 - x)(9 - x)
+    {0: 216, 1: -114, 2: 19, 3: -1}
     """
-    degree = int(math.prod(multisets(max(f), count) for f, count, _ in parts))
-    rate_bits = sum(size(f.values()) * count * capped(power) for f, count, power in parts)
-    bits = capped(degree) * rate_bits
-    steps = sum(capped(power) * count * (len(f) + count) for f, count, power in parts)
-    spend(capped(degree) * (capped(degree) / 2 * product_cost(bits / 3, bits / 3)))
-    spend(capped(degree) * (steps * product_cost(bits, 30) + gcd_cost(bits, bits) / 4))
-    sums, scale = [1] * degree, 1
-    for f, count, power in parts:
-        expect(room(degree * count * power, bits / 2))
-        single = _power_sums(f, degree * count * power)
+    degree = int(math.prod(costs.multisets(max(f), count) for f, count, _ in factors))
+    charge(costs.root_products(factors, degree))
+    sums = [1] * degree  # the first, second, ... power sums of the products, times `scale`
+    scale = 1
+    for f, count, power in factors:
+        rate_sums = _power_sums(f, degree * count * power)
         scale *= f[0] ** (count * power)
         for n in range(1, degree + 1):
-            whole = [1]
-            for i in range(1, count + 1):
-                whole.append(
-                    sum(single[j * n * power] * whole[i - j] for j in range(1, i + 1)) // i
-                )
-            sums[n - 1] *= whole[count]
+            exponent = n * power
+            sums[n - 1] *= _complete_symmetric(
+                rate_sums[exponent : exponent * count + 1 : exponent]
+            )
     found = enumerate(from_power_sums(sums))
-    return poly.primitive({n: weight * scale ** (degree - n) for n, weight in found if weight})[0]
+    unscaled = {n: weight * scale ** (degree - n) for n, weight in found if weight}
+    return polynomials.primitive(unscaled)[0]
 
 
 def in_powers_of(terms: Terms, period: int) -> Terms:
-    """A polynomial `g` such that `terms` divides `g(x**period)`."""
-    step = poly.stride(terms)
+    """A polynomial `g` such that `terms` divides `g(x**period)`. Its rates are powers of ours.
+
+    >>> in_powers_of({0: 2, 1: -1}, 3)  # 2 - x divides 8 - x**3
+    {0: 8, 1: -1}
+    """
+    step = polynomials.stride(terms)
     shared = math.gcd(step, period)
     if len(terms) == 1 or shared == period:
-        return poly.shrunk(terms, period)
-    products = rate_products([(poly.shrunk(terms, step), 1, period // shared)])
-    return poly.stretched(products, step // shared)
+        return polynomials.compressed(terms, period)
+    powers = rate_products([(polynomials.compressed(terms, step), 1, period // shared)])
+    return polynomials.stretched(powers, step // shared)
 
 
 def bezout(a: Terms, b: Terms) -> tuple[Terms, Terms, int]:
-    """`u`, `v` and a weight `c` with `u a + v b == c`, for coprime polynomials.
+    """`u`, `v` and a weight `c` with `u a + v b == c`, for polynomials with no common root.
 
-    Euclid's algorithm, with each row divided by its gcd to keep the weights short.
+    This is the extended Euclidean algorithm. A row is a remainder, with the `u` and `v` that give
+    it. Each is divided by its gcd, which keeps the weights short.
+
+    >>> bezout({0: 2, 1: -1}, {0: -1, 1: 3})
+    ({0: 3}, {0: 1}, 5)
     """
-    row, other = [a, poly.ONE, {}], [b, {}, poly.ONE]
-    start = min(max(a), max(b))
-    while max(other[0]):
-        while row[0] and (shift := max(row[0]) - max(other[0])) >= 0:
-            mine, theirs = row[0][max(row[0])], other[0][max(other[0])]
-            row = [
-                poly.add(poly.multiply(p, {0: theirs}), poly.multiply(q, {shift: -mine}))
-                for p, q in zip(row, other)
-            ]
-        bits = size(row[0].values())
-        work = sum(map(len, row)) * gcd_cost(bits, bits) / 2
-        # The weights lengthen steadily as the degree falls, and a row costs their square.
-        done = max(1 - max(row[0]) / start, 0.1)
-        expect(work * len(row[0]) / done**2 / 2)
-        spend(work)
-        row, other = other, poly.primitive(*row)
-    return other[1], other[2], other[0][0]
+    row = [a, ONE, {}]
+    divisor_row = [b, {}, ONE]
+    first_degree = min(max(a), max(b))
+    while max(divisor_row[0]) > 0:
+        while row[0] and max(row[0]) >= max(divisor_row[0]):
+            row = _cancel_leading_term(row, divisor_row)
+        charge(costs.euclid_step(row, first_degree))
+        row, divisor_row = divisor_row, polynomials.primitive(*row)
+    constant, u, v = divisor_row
+    return u, v, constant[0]
+
+
+def _cancel_leading_term(row: list[Terms], divisor_row: list[Terms]) -> list[Terms]:
+    degree = max(row[0])
+    divisor_degree = max(divisor_row[0])
+    scale = {0: divisor_row[0][divisor_degree]}
+    multiple = {degree - divisor_degree: -row[0][degree]}
+    return [
+        polynomials.add(multiply(mine, scale), multiply(theirs, multiple))
+        for mine, theirs in zip(row, divisor_row)
+    ]

@@ -1,92 +1,105 @@
-"""The power series of a ratio of polynomials `top / bottom`.
+"""The power series of a rational function, `numerator / denominator`.
 
-Neither has a negative exponent, and `bottom` has a constant term.
+Neither polynomial has a negative exponent, and the denominator has a constant term.
 """
 
-import math
 from collections import deque
 from collections.abc import Iterator
 
-from dicemath._base.limits import capped, expect, room, spend
-from dicemath._kernels import Quotient, Terms
-from dicemath._kernels import polynomials as poly
-from dicemath._kernels.costs import gcd_cost, product_cost, size
-from dicemath._kernels.quotients import common, gcd
+from dicemath._base import Quotient, Terms, costs
+from dicemath._base.limits import charge, expect
+from dicemath._kernels import polynomials, quotients
+from dicemath._kernels.polynomials import ONE, multiply
 
 
-def growth(bottom: Terms) -> float:
-    """About how many bits each further coefficient adds to its denominator."""
-    if not poly.is_numeric(bottom):
-        return 30
-    first = abs(bottom[0])
-    rates = (math.log2(first // math.gcd(first, w)) / capped(j) for j, w in bottom.items() if j)
-    return max(rates, default=0)
+def coefficients(
+    numerator: Terms, denominator: Terms, count: int, *, all_kept: bool = True
+) -> Iterator[Quotient]:
+    """The first `count` coefficients, by long division.
 
+    They obey the linear recurrence `sum(denominator[j] * c[n - j]) == numerator[n]`. Each is held
+    as an integer over a running total, which grows only by what the division by `denominator[0]`
+    leaves over. So no step takes the gcd of two long numbers. Unless `all_kept`, the caller drops
+    them as they come, and they need not fit in memory together.
 
-def coefficients(top: Terms, bottom: Terms, count: int, *, kept: bool = True) -> Iterator[Quotient]:
-    """The first `count` coefficients, from `sum(bottom[j] * c[n-j]) == top[n]`.
+    The chances of landing on squares 0, 1, 2 and 3 with a d2:
 
-    Each denominator is the one before, times only what the division by `bottom[0]` leaves over.
-    A step costs one product for each term of `bottom`, and no gcd of long numbers.
+    >>> list(coefficients({0: 2}, {0: 2, 1: -1, 2: -1}, 4))
+    [(1, 1), (1, 2), (3, 4), (5, 8)]
     """
-    bottom = {j: weight for j, weight in bottom.items() if j < count or not j}
-    rate = growth(bottom)
-    bits = capped(count) * rate / 2 + size(top.values())
-    bottom, times = poly.differenced(bottom)
-    for _ in range(times):
-        top = poly.add(top, poly.scaled(top, -1, 1))
-    lags, first = sorted(j for j in bottom if j), bottom[0]
-    each = sum(100 + product_cost(bits, bottom[j].bit_length() + rate * j) for j in lags)
-    spend(capped(count) * (1000 + each + 3 * gcd_cost(bits, first.bit_length())))
-    expect(room(count if kept else 1, bits))
+    denominator = polynomials.truncated(denominator, max(count - 1, 0))
+    short, differences = polynomials.shortest_difference(denominator)
+    for _ in range(differences):
+        numerator = polynomials.difference(numerator)
+    charge(costs.series(numerator, denominator, short, count, count if all_kept else 1))
 
+    lags = sorted(j for j in short if j)
+    constant = short[0]
     reach = max(lags, default=0) + 1
-    values, steps = [0] * reach, [1] * reach  # rings, indexed by n modulo reach
-    factors = [bottom[j] for j in lags]  # each times the present denominator over that of c[n-j]
+    # Two ring buffers, indexed by n modulo `reach`: the numerator of each recent coefficient, and
+    # the factor by which the total grew at that step.
+    numerators = [0] * reach
+    growths = [1] * reach
+    # For each lag j, `short[j]` times all the growth since c[n - j], which puts it over the total.
+    multipliers = [short[j] for j in lags]
     total = 1
     for n in range(count):
-        value = top[n] * total if n in top else 0
         here = n % reach
-        for j, factor in zip(lags, factors):
-            value -= factor * values[here - j]
-        shared = gcd(value, first)
-        step = steps[here] = first // shared
-        value = values[here] = value if shared == 1 else value // shared
-        total *= step
-        factors = [f * step // steps[here - j + 1] for j, f in zip(lags, factors)]
+        value = numerator[n] * total if n in numerator else 0
+        for j, multiplier in zip(lags, multipliers):
+            value -= multiplier * numerators[here - j]
+        shared = quotients.gcd(value, constant)
+        if shared != 1:
+            value //= shared
+        growth = constant // shared
+        total *= growth
+        numerators[here] = value
+        growths[here] = growth
+        multipliers = [m * growth // growths[here - j + 1] for j, m in zip(lags, multipliers)]
         yield value, total
 
 
-def remainder(top: Terms, bottom: Terms, n: int) -> tuple[Terms, int]:
-    """`r` and `scale` with `top / bottom == first n terms + x**n * r / (scale * bottom)`.
+def remainder(numerator: Terms, denominator: Terms, n: int) -> tuple[Terms, int]:
+    """What is left after `n` steps of the long division, as a polynomial `rest` over a `scale`:
 
-    `r / scale` is `top * x**-n` modulo `bottom`, so a far `n` is reached by squaring, in
-    log n products.
+        numerator / denominator == the first n terms + x**n * (rest / scale) / denominator.
+
+    Taken modulo the denominator, that says `rest / scale` is `numerator * x**-n`. So squaring the
+    remainder of 1 doubles its `n`, and a far `n` takes log n products (Fiduccia's algorithm).
+
+    A d2 rolled until 3 or more stops on 3 five times in eight, and on 4 three times:
+
+    >>> remainder({0: 2}, {0: 2, 1: -1, 2: -1}, 3)
+    ({0: 5, 1: 3}, 4)
     """
-    degree = max(bottom)
-    near = max(max(top, default=0) + 1, degree)
-    if n < 4 * near + 64:
-        return _stepped(top, bottom, n)
-    bits = capped(n) * growth(bottom)
-    expect(room(degree, bits) + min(poly.packed_cost(degree, degree, bits)) / 2)
-    jumps = [n - near]
-    while jumps[-1] > 2 * degree + 64:
-        jumps.append((jumps[-1] - degree) // 2)
-    at = jumps.pop()
-    rest, scale = _stepped(poly.ONE, bottom, at)
-    for target in reversed(jumps):
-        rest, more = _stepped(poly.multiply(rest, rest), bottom, target - 2 * at)
-        scale, at = scale * scale * more, target
-        if scale.bit_length() < 4096:  # left in, a shared factor is squared at every level
-            rest, whole = poly.primitive(rest, {0: scale})
-            scale = whole[0]
-    rest, more = _stepped(poly.multiply(rest, top), bottom, near)
-    return rest, scale * more
+    degree = max(denominator)
+    settled = max(max(numerator, default=0) + 1, degree)  # steps that bring any degree back down
+    if costs.is_near(n, 4 * settled):
+        return _remainder_by_steps(numerator, denominator, n)
+    expect(costs.series_jump(denominator, n))
+
+    # Plan backward. Each stop is twice the one before, and `degree` or so single steps more.
+    stops = [n - settled]
+    while not costs.is_near(stops[-1], 2 * degree):
+        stops.append((stops[-1] - degree) // 2)
+    reached = stops.pop()
+    rest, scale = _remainder_by_steps(ONE, denominator, reached)
+    for stop in reversed(stops):
+        rest, growth = _remainder_by_steps(multiply(rest, rest), denominator, stop - 2 * reached)
+        scale = scale * scale * growth
+        reached = stop
+        if scale.bit_length() < costs.LONG_BITS:  # left in, a shared factor is squared every time
+            rest, reduced_scale = polynomials.primitive(rest, {0: scale})
+            scale = reduced_scale[0]
+    rest, growth = _remainder_by_steps(multiply(rest, numerator), denominator, settled)
+    return rest, scale * growth
 
 
-def _stepped(top: Terms, bottom: Terms, n: int) -> tuple[Terms, int]:
-    last = deque(coefficients(top, bottom, n, kept=False), maxlen=min(max(bottom), n))
-    weights, scale = common(last)
-    head = {i - len(last): weight for i, weight in enumerate(weights) if weight}
-    rest = poly.add(poly.scaled(top, scale, -n), poly.multiply(head, bottom), -1)
+def _remainder_by_steps(numerator: Terms, denominator: Terms, n: int) -> tuple[Terms, int]:
+    """Only the last few of the first `n` terms reach `x**n` when multiplied by the denominator."""
+    found = coefficients(numerator, denominator, n, all_kept=False)
+    weights, scale = quotients.common(deque(found, maxlen=min(max(denominator), n)))
+    last_terms = {k: weight for k, weight in enumerate(weights, -len(weights)) if weight}
+    whole = polynomials.shifted(polynomials.scaled(numerator, scale), -n)
+    rest = polynomials.subtract(whole, multiply(last_terms, denominator))
     return {exponent: weight for exponent, weight in rest.items() if exponent >= 0}, scale

@@ -17,22 +17,26 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import TypeAlias
 
-from dicemath._base.errors import DiceError, LimitError, NotationError
-from dicemath._base.limits import metered, spend, without_twin
+from dicemath._base import costs
+from dicemath._base.errors import (
+    BOUND_THE_DICE,
+    DiceError,
+    LimitError,
+    NotationError,
+    no_rational_answer,
+)
+from dicemath._base.limits import charge, metered, without_twin
 from dicemath._base.printing import brief
 from dicemath._base.reading import read_choice
-from dicemath._distributions.arithmetic import AnyDistribution, Result
-from dicemath._distributions.finite import Distribution, d
-from dicemath._distributions.refusals import BOUND_THE_DICE, no_rational_answer
-from dicemath._kernels import modifier_costs
+from dicemath._distributions.exact import Distribution, ExactDistribution, UsuallyFinite, d
 from dicemath._notation.dialects import DIALECTS, Dialect
 from dicemath._notation.parser import Call, Dice, GroupedRolls, Negation, Node, Operations, Parser
 from dicemath._pools import modified_dice
 from dicemath._pools.fractional import ExactOrFloat, FractionalRoll
 from dicemath._pools.modifiers import Action, Criterion, Modifier
 
-Roll: TypeAlias = AnyDistribution | str
-ToFloats: TypeAlias = Callable[[AnyDistribution], ExactOrFloat]
+Roll: TypeAlias = ExactDistribution | str
+ToFloats: TypeAlias = Callable[[ExactDistribution], ExactOrFloat]
 
 _ARITHMETIC: dict[str, Callable[[FractionalRoll, FractionalRoll], FractionalRoll]] = {
     "+": operator.add,
@@ -62,8 +66,8 @@ _EXTREMES = {
 }
 
 
-@metered("parse", open_ended=True)
-def parse(text: str, *, dialect: str | None = None) -> Result:
+@metered("parse", from_strangers=True)
+def parse(text: str, *, dialect: str | None = None) -> UsuallyFinite:
     """The distribution of a dice string. `dialect` is "roll20", "foundry" or "avrae".
 
     >>> parse("4d6kh3").mean()
@@ -74,11 +78,11 @@ def parse(text: str, *, dialect: str | None = None) -> Result:
     return evaluate(text, dialect)
 
 
-def read_roll(roll: Roll) -> AnyDistribution:
+def read_roll(roll: Roll) -> ExactDistribution:
     """The distribution that a parameter named `roll` stands for."""
     if isinstance(roll, str):
         return parse(roll)
-    if not isinstance(roll, AnyDistribution):
+    if not isinstance(roll, ExactDistribution):
         raise not_a_roll(roll)
     return roll
 
@@ -123,11 +127,11 @@ class _Evaluator:
         """The distribution of a whole tree. Only Avrae leaves a fraction, and cuts it toward 0."""
         return self._value(tree).truncate()
 
-    def _converted(self, exact: AnyDistribution) -> ExactOrFloat:
+    def _converted(self, exact: ExactDistribution) -> ExactOrFloat:
         return self._to_floats(exact) if self._to_floats else exact
 
     def _value(self, node: Node) -> FractionalRoll:
-        spend(modifier_costs.evaluate_one_node())
+        charge(costs.evaluate_one_node())
         if isinstance(node, Fraction):
             constant = Distribution([node.numerator])
             return FractionalRoll(self._converted(constant), node.denominator)
@@ -188,15 +192,15 @@ class _Evaluator:
         total = sizes.map(lambda size: self._exact._like_dice(count, d(size), node.modifiers))
         return self._converted(total)
 
-    def _whole_number(self, node: Node, what: str) -> AnyDistribution:
+    def _whole_number(self, node: Node, what: str) -> ExactDistribution:
         value = self._exact._value(node)
         if not value.is_always_whole():
             raise DiceError(f"{what} is not always a whole number. Round it with floor or ceil.")
-        whole: AnyDistribution = value.floor()
+        whole: ExactDistribution = value.floor()
         return whole
 
     def _like_dice(
-        self, count: AnyDistribution, base: Distribution, written: tuple[Modifier, ...]
+        self, count: ExactDistribution, base: Distribution, written: tuple[Modifier, ...]
     ) -> ExactOrFloat:
         """The total of `count` throws of the die `base`, under the modifiers written after it."""
         as_written = self._dialect.as_written

@@ -13,8 +13,8 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TypeAlias
 
-from dicemath._base import digits
 from dicemath._base.limits import check
+from dicemath._base.printing import from_text
 from dicemath._notation.dialects import AVRAE, PLAIN, ROLL20, Dialect
 from dicemath._notation.modifiers import read_modifiers
 from dicemath._notation.scanner import Scanner
@@ -168,7 +168,7 @@ class Parser:
         if point and (not self._allows_fractions or scanner.peek("d")):
             problem = "This is not a whole number. Use one, or round: `floor(1.5*d6)`."
             raise scanner.error(problem, place)
-        return Fraction(digits.from_text(whole + decimals), 10 ** len(decimals))
+        return Fraction(from_text(whole + decimals), 10 ** len(decimals))
 
     def _call(self) -> Call:
         scanner = self._scanner

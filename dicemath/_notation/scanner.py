@@ -2,10 +2,9 @@
 
 import re
 
-from dicemath._base import digits
 from dicemath._base.errors import NotationError
 from dicemath._base.limits import check
-from dicemath._base.printing import shortened
+from dicemath._base.printing import from_text, shortened
 
 _FULL_WIDTH_FORMS = {0xFF01 + i: chr(0x21 + i) for i in range(94)}
 _LOOK_ALIKES = _FULL_WIDTH_FORMS | str.maketrans(
@@ -86,7 +85,7 @@ class Scanner:
 
     def integer(self, what: str, *, signed: bool = False) -> int:
         negative = signed and self.take("[-+]") == "-"
-        number = digits.from_text(self.require(r"\d+", what))
+        number = from_text(self.require(r"\d+", what))
         return -number if negative else number
 
     def quote_since(self, place: int) -> str:

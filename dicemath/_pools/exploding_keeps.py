@@ -9,18 +9,17 @@ strictly before the threshold, and otherwise *behind*. No die needs to look at a
 it is, so the generating function of the pool is a power of that of one die. It has two variables:
 x marks the total, with the dice ahead scored as picked and those behind as passed over, and y marks
 each die that is ahead. `total` puts the answer together from one such function for each threshold,
-by the telescoping sum of `ranks.at_threshold`.
+by the telescoping sum of `order_statistics.threshold_share`.
 """
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias
 
-from dicemath._base.limits import spend
-from dicemath._distributions.arithmetic import Result, build
-from dicemath._distributions.explode import repeats
-from dicemath._distributions.finite import Distribution
-from dicemath._kernels import modifier_costs
-from dicemath._kernels.ratios import NOTHING, Ratio
+from dicemath._base import costs
+from dicemath._base.limits import charge
+from dicemath._distributions.exact import Distribution, UsuallyFinite, from_generating_function
+from dicemath._distributions.explode import geometric_series
+from dicemath._kernels.rational_functions import ZERO, RationalFunction
 from dicemath._pools.modifiers import (
     ADDS_NOTHING,
     CLAMPS,
@@ -37,7 +36,7 @@ from dicemath._pools.modifiers import (
 
 # The first terms of a power series in y. Entry `a` is the generating function, in x, of the rolls
 # that have exactly `a` dice ahead of the threshold.
-ByDiceAhead: TypeAlias = list[Ratio]
+ByDiceAhead: TypeAlias = list[RationalFunction]
 
 
 class OnePick(NamedTuple):
@@ -73,7 +72,7 @@ def as_one_pick(modifiers: Sequence[Modifier]) -> OnePick | None:
     return OnePick(explosion, modifiers[:place], pick, after)
 
 
-def total(die: Distribution, count: int, fresh: FreshDice, modifiers: OnePick) -> Result:
+def total(die: Distribution, count: int, fresh: FreshDice, modifiers: OnePick) -> UsuallyFinite:
     """The total of `count` like dice, by conditioning on the value `t` of the last die picked.
 
     The kth die shows `t` when fewer than `k` dice are ahead of `t`, but not fewer than `k` are
@@ -102,7 +101,7 @@ def total(die: Distribution, count: int, fresh: FreshDice, modifiers: OnePick) -
     k = selector.number
     values = _values_at_pick(die, fresh, modifiers)
     values.sort(reverse=selector.criterion is Criterion.HIGHEST)
-    spend(modifier_costs.set_up_thresholds(k, len(values), len(modifiers.after)))
+    charge(costs.set_up_thresholds(k, len(values), len(modifiers.after)))
     picked, passed_over = _scores(values, modifiers)
 
     def pool_at(place: int) -> ByDiceAhead:
@@ -116,15 +115,17 @@ def total(die: Distribution, count: int, fresh: FreshDice, modifiers: OnePick) -
 
     at_this = pool_at(0)
     if k == 0:
-        return build(at_this[0])  # no die is ahead of the first value, so all are passed over
-    shares = NOTHING
+        return from_generating_function(
+            at_this[0]
+        )  # no die is ahead of the first value, so all are passed over
+    shares = ZERO
     for place, value in enumerate(values):
         at_next = pool_at(place + 1)
         gain = picked[value] - passed_over[value]
         shares += _filled_to(k, at_this, gain)
         shares -= _filled_to(k, at_next, gain)
         at_this = at_next
-    return build(sum(at_this, shares))
+    return from_generating_function(sum(at_this, shares))
 
 
 def _values_at_pick(die: Distribution, fresh: FreshDice, modifiers: OnePick) -> list[int]:
@@ -145,9 +146,9 @@ def _scores(values: list[int], modifiers: OnePick) -> tuple[dict[int, int], dict
     return dropped, kept
 
 
-def _filled_to(k: int, rolls: ByDiceAhead, gain: int) -> Ratio:
+def _filled_to(k: int, rolls: ByDiceAhead, gain: int) -> RationalFunction:
     """The sum of `rolls[a] * x**((k - a) * gain)`: dice at the threshold fill the `k` places."""
-    return sum((part << ((k - ahead) * gain) for ahead, part in enumerate(rolls)), NOTHING)
+    return sum((part.shifted((k - ahead) * gain) for ahead, part in enumerate(rolls)), ZERO)
 
 
 def _one_die(
@@ -168,16 +169,16 @@ def _one_die(
     ) -> ByDiceAhead:
         """One throw, over the faces that `only` takes, after the modifiers before the pick."""
 
-        def side(adds: dict[int, int], dropped: Ratio) -> Ratio:
-            def final(value: int) -> Ratio:
-                return adds_exactly(adds[value]) if value in adds else NOTHING
+        def side(adds: dict[int, int], dropped: RationalFunction) -> RationalFunction:
+            def final(value: int) -> RationalFunction:
+                return adds_exactly(adds[value]) if value in adds else ZERO
 
             contribution = contribution_under(modifiers.before, fresh, final, dropped)
             return average(thrown, lambda face: contribution(face - penalty), only)
 
         # A die that is dropped before the pick takes no place in it, so it counts as behind.
         behind = side(threshold.behind, dropped=ADDS_NOTHING)
-        ahead = side(threshold.ahead, dropped=NOTHING)
+        ahead = side(threshold.ahead, dropped=ZERO)
         return [behind, ahead]
 
     explosion = modifiers.explosion
@@ -198,26 +199,26 @@ def _one_die(
 
 
 def _is_possible(series: ByDiceAhead) -> bool:
-    return any(part.top for part in series)
+    return any(part.numerator for part in series)
 
 
 def _any_number_of(throw: ByDiceAhead, terms: int, *, can_stop: bool) -> ByDiceAhead:
     """`1 / (1 - behind - ahead * y)`, whose entry `a` is `ahead**a / (1 - behind)**(a + 1)`."""
     behind, ahead = throw
-    all_behind = repeats(behind, can_stop)
+    all_behind = geometric_series(behind, can_stop)
     series = [all_behind]
-    while ahead.top and len(series) < terms:
+    while ahead.numerator and len(series) < terms:
         series.append(series[-1] * ahead * all_behind)
     return series
 
 
 def _product(a: ByDiceAhead, b: ByDiceAhead, terms: int) -> ByDiceAhead:
     """The first `terms` terms of a product, in which entry `n` is the sum of `a[i] * b[n - i]`."""
-    spend(modifier_costs.series_product(len(a), len(b)))
+    charge(costs.series_product(len(a), len(b)))
     product = []
     for n in range(min(len(a) + len(b) - 1, terms)):
         parts = (a[i] * b[n - i] for i in range(len(a)) if 0 <= n - i < len(b))
-        product.append(sum(parts, NOTHING))
+        product.append(sum(parts, ZERO))
     return product
 
 

@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, TypeAlias
 
-from dicemath._base.limits import spend
-from dicemath._distributions.arithmetic import AnyDistribution, build
-from dicemath._distributions.finite import Distribution
-from dicemath._distributions.refusals import division_by_zero, no_rational_answer
-from dicemath._kernels import modifier_costs
+from dicemath._base import costs
+from dicemath._base.errors import division_by_zero, no_rational_answer
+from dicemath._base.limits import charge
+from dicemath._distributions.base import ListedDistribution
+from dicemath._distributions.exact import from_generating_function, generating_function
 from dicemath._pools.modifiers import ADDS_NOTHING
 
-# An exact distribution or its float twin. They have the same operators, but no class declares them.
+# A distribution of the kind that the whole dice string is being worked out in.
 ExactOrFloat: TypeAlias = Any
 
 
@@ -76,18 +76,20 @@ class FractionalRoll:
     def _reciprocal(self) -> "FractionalRoll":
         """With `m` a common multiple of all the outcomes `k`, `1 / k` is `(m // k) / m`.
 
+        >>> from dicemath import Distribution
         >>> reciprocal = FractionalRoll(Distribution([2, 3]))._reciprocal()
         >>> list(reciprocal.numerator), reciprocal.denominator
         ([2, 3], 6)
         """
         divisors = self.numerator
-        if isinstance(divisors, AnyDistribution) and not isinstance(divisors, Distribution):
+        if not isinstance(divisors, ListedDistribution):
             raise no_rational_answer("Division by an unbounded roll")
         if 0 in divisors:
             raise division_by_zero()
         multiple = 1
-        for divisor in divisors:
-            spend(modifier_costs.common_multiple_step(multiple.bit_length(), len(divisors)))
+        outcomes = list(divisors)
+        for divisor in outcomes:
+            charge(costs.common_multiple_step(multiple.bit_length(), len(outcomes)))
             multiple = math.lcm(multiple, divisor)
         numerator = divisors.map(lambda divisor: multiple // divisor * self.denominator)
         return FractionalRoll(numerator, multiple)
@@ -124,17 +126,20 @@ class FractionalRoll:
     def truncate(self) -> ExactOrFloat:
         """The roll rounded toward 0.
 
-        An exact roll may be unbounded, so it is not mapped. Instead `max(roll, 0)` is rounded down
-        and `min(roll, 0)` up. For each outcome one of the two is the answer and the other is 0, so
-        their generating functions add up to that of the answer, plus 1.
+        An unbounded roll, which is always exact, cannot be mapped. Instead `max(roll, 0)` is
+        rounded down and `min(roll, 0)` up. For each outcome one of the two is the answer and the
+        other is 0, so their generating functions add up to that of the answer, plus 1.
 
+        >>> from dicemath import Distribution
         >>> dict(FractionalRoll(Distribution([-3, -1, 1, 3]), 2).truncate())
         {-1: 1/4, 0: 1/2, 1: 1/4}
         """
         if self.denominator == 1:
             return self.numerator
-        if not isinstance(self.numerator, AnyDistribution):
+        if isinstance(self.numerator, ListedDistribution):
             return self.numerator.map(lambda k: math.trunc(Fraction(k, self.denominator)))
         above = FractionalRoll(self.numerator.clamp(low=0), self.denominator).floor()
         below = FractionalRoll(self.numerator.clamp(high=0), self.denominator).ceil()
-        return build(above._ratio() + below._ratio() - ADDS_NOTHING)
+        return from_generating_function(
+            generating_function(above) + generating_function(below) - ADDS_NOTHING
+        )

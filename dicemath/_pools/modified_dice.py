@@ -9,13 +9,20 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
+from dicemath._base import Quotient, costs
 from dicemath._base.errors import NotationError
-from dicemath._base.limits import check, spend
-from dicemath._distributions.arithmetic import AnyDistribution, Result, build
+from dicemath._base.limits import charge, check
+from dicemath._distributions.exact import (
+    Distribution,
+    ExactDistribution,
+    UsuallyFinite,
+    from_generating_function,
+    generating_function,
+    weights_of,
+)
 from dicemath._distributions.explode import explode
-from dicemath._distributions.finite import Distribution
-from dicemath._kernels import Quotient, modifier_costs, quotients, sweeps
-from dicemath._kernels.ratios import mixture
+from dicemath._kernels import quotients, sweeps
+from dicemath._kernels.rational_functions import mixture
 from dicemath._pools import exploding_keeps
 from dicemath._pools.modifiers import (
     ADDS_NOTHING,
@@ -41,7 +48,7 @@ from dicemath._pools.modifiers import (
 from dicemath._pools.pool import Pool
 
 # Each kind of die, with how many there are.
-Kinds: TypeAlias = Sequence[tuple[AnyDistribution, int]]
+Kinds: TypeAlias = Sequence[tuple[ExactDistribution, int]]
 FiniteKinds: TypeAlias = Sequence[tuple[Distribution, int]]
 
 # For modifiers that only clamp, keep, drop and count, and so never throw a die.
@@ -51,7 +58,7 @@ NO_FRESH_DICE = FreshDice(Distribution([0]), Distribution([0]))
 class PreparedDie(NamedTuple):
     """A die with its first modifiers worked in, and the modifiers that are left."""
 
-    die: AnyDistribution
+    die: ExactDistribution
     fresh: FreshDice
     modifiers: Sequence[Modifier]
 
@@ -74,7 +81,7 @@ def prepare(base: Distribution, modifiers: Sequence[Modifier], *, as_written: bo
     top_face = base.max()
     left = [_with_top_face(modifier, top_face) for modifier in modifiers]
     fresh = FreshDice(rerolled=base, added=base)
-    die: AnyDistribution = base
+    die: ExactDistribution = base
     while left and _only_changes_the_value(left[0]):
         modifier = left.pop(0)
         if modifier.action is Action.COMPOUND:
@@ -100,7 +107,7 @@ def _only_changes_the_value(modifier: Modifier) -> bool:
     return modifier.action in REROLLS | CLAMPS | {Action.COMPOUND} and not modifier.by_rank
 
 
-def total(kinds: Kinds, fresh: FreshDice, modifiers: Sequence[Modifier]) -> Result:
+def total(kinds: Kinds, fresh: FreshDice, modifiers: Sequence[Modifier]) -> UsuallyFinite:
     """The total of so many dice of each kind, after the modifiers.
 
     The first method that fits is used, and they go from the quickest to the most general.
@@ -191,7 +198,9 @@ def _split_off_independent(
     return modifiers[:start], modifiers[start:]
 
 
-def single_die(die: AnyDistribution, fresh: FreshDice, modifiers: Sequence[Modifier]) -> Result:
+def single_die(
+    die: ExactDistribution, fresh: FreshDice, modifiers: Sequence[Modifier]
+) -> UsuallyFinite:
     """What one die adds to the total, under modifiers that leave the dice independent.
 
     Its generating function is the sum of `P(face) * contribution(face)`.
@@ -204,11 +213,11 @@ def single_die(die: AnyDistribution, fresh: FreshDice, modifiers: Sequence[Modif
     if not modifiers:
         return die
     if isinstance(die, Distribution):
-        return build(average(die, _contribution(fresh, modifiers)))
+        return from_generating_function(average(die, _contribution(fresh, modifiers)))
     return _single_unbounded_die(die, modifiers)
 
 
-def _single_unbounded_die(die: AnyDistribution, modifiers: Sequence[Modifier]) -> Result:
+def _single_unbounded_die(die: ExactDistribution, modifiers: Sequence[Modifier]) -> UsuallyFinite:
     """The same for an unbounded die, which only meets clamps, counts, and keeps or drops by value.
 
     Its faces cannot be listed, but the modifiers name only a few numbers, and every selector treats
@@ -231,10 +240,10 @@ def _single_unbounded_die(die: AnyDistribution, modifiers: Sequence[Modifier]) -
     result = average(die.clamp(low, high), contribution_under(modifiers, NO_FRESH_DICE))
     for edge, neighbour, span in ((low, low - 1, (None, low)), (high, high + 1, (high, None))):
         if score(modifiers, edge) != score(modifiers, neighbour):
-            tail = die._ratio().between(*span)
+            tail = generating_function(die).between(*span)
             mass = tail.stretched(0)  # the value at x = 1
-            result += tail - (mass << edge)
-    return build(result)
+            result += tail - mass.shifted(edge)
+    return from_generating_function(result)
 
 
 def _just_past_named_values(modifiers: Sequence[Modifier]) -> tuple[int, int]:
@@ -258,7 +267,7 @@ def _contribution(fresh: FreshDice, modifiers: Sequence[Modifier]) -> Contributi
 
 def _pool_after(kinds: Kinds, fresh: FreshDice, modifiers: Sequence[Modifier]) -> Pool:
     """The pool of what each die adds, under modifiers that leave the dice independent."""
-    counts: Counter[AnyDistribution] = Counter()
+    counts: Counter[ExactDistribution] = Counter()
     for die, count in kinds:
         counts[single_die(die, fresh, modifiers)] += count
     return Pool(counts)
@@ -267,7 +276,7 @@ def _pool_after(kinds: Kinds, fresh: FreshDice, modifiers: Sequence[Modifier]) -
 # Keeps and drops by rank
 
 
-def _by_ranks(kinds: Kinds, modifiers: Sequence[Modifier]) -> Result:
+def _by_ranks(kinds: Kinds, modifiers: Sequence[Modifier]) -> UsuallyFinite:
     """The total under clamps, and keeps or drops at one end.
 
     A clamp never changes the order of two dice, so it may as well come before all the keeps.
@@ -309,7 +318,7 @@ def _by_listing(
     fresh: FreshDice,
     together: Sequence[Modifier],
     independent: Sequence[Modifier],
-) -> Result:
+) -> UsuallyFinite:
     """The total from the chance of every sorted roll that the modifiers `together` can leave.
 
     Given such a roll the dice are independent again, so the generating function is the sum, over
@@ -327,17 +336,17 @@ def _by_listing(
     for modifier in together:
         chances = _rolls_after(modifier, chances, fresh)
 
-    spend(modifier_costs.sum_listed_rolls(chances))
+    charge(costs.sum_listed_rolls(chances))
     values = {value for roll in chances for value in roll}
     adds = {value: contribution(value) for value in values}
     totals = [math.prod((adds[value] for value in roll), start=ADDS_NOTHING) for roll in chances]
     weights, denominator = quotients.common(list(chances.values()))
-    return build(mixture(zip(weights, totals), denominator))
+    return from_generating_function(mixture(zip(weights, totals), denominator))
 
 
 def _sorted_rolls(kinds: FiniteKinds) -> dict[SortedRoll, Quotient]:
     """The chance of each sorted roll of these dice."""
-    weights = sweeps.sorted_rolls([(die._weights()[0], count) for die, count in kinds if count])
+    weights = sweeps.sorted_rolls([(weights_of(die)[0], count) for die, count in kinds if count])
     denominator = sum(weights.values())
     return {roll: (weight, denominator) for roll, weight in weights.items()}
 
@@ -356,7 +365,7 @@ def _rolls_after(
         if to_throw not in fresh_rolls:
             fresh_rolls[to_throw] = _sorted_rolls([(_fresh_die(modifier, fresh), to_throw)])
         throws = fresh_rolls[to_throw]
-        spend(modifier_costs.modify_one_roll(roll, modifier.selectors, throws, denominator))
+        charge(costs.modify_one_roll(roll, modifier.selectors, throws, denominator))
         for thrown, (ways, out_of) in throws.items():
             joined = tuple(sorted(staying + thrown))
             chance = (numerator * ways, denominator * out_of)

@@ -11,13 +11,12 @@ from functools import cache
 from itertools import takewhile
 from typing import NamedTuple, TypeAlias
 
+from dicemath._base import costs
 from dicemath._base.errors import NeverEndsError
-from dicemath._base.limits import spend
-from dicemath._distributions.explode import repeats
-from dicemath._distributions.finite import Distribution
-from dicemath._kernels import modifier_costs
-from dicemath._kernels import polynomials as poly
-from dicemath._kernels.ratios import Ratio, mixture
+from dicemath._base.limits import charge
+from dicemath._distributions.exact import Distribution, weights_of
+from dicemath._distributions.explode import geometric_series
+from dicemath._kernels.rational_functions import UNIT, RationalFunction, mixture
 
 # The vocabulary
 
@@ -135,14 +134,14 @@ class FreshDice(NamedTuple):
 # One die
 
 # Given the value that a die shows, the generating function of what it finally adds to the total.
-Contribution: TypeAlias = Callable[[int], Ratio]
+Contribution: TypeAlias = Callable[[int], RationalFunction]
 
-ADDS_NOTHING = Ratio.over(poly.ONE)
+ADDS_NOTHING = UNIT  # the generating function 1
 
 
-def adds_exactly(value: int) -> Ratio:
+def adds_exactly(value: int) -> RationalFunction:
     """The generating function `x**value`."""
-    return Ratio.over({value: 1})
+    return RationalFunction.polynomial({value: 1})
 
 
 def score(modifiers: Sequence[Modifier], value: int) -> int | None:
@@ -186,16 +185,16 @@ def replacement(reroll: Modifier, die: Distribution) -> Distribution:
 
 def average(
     die: Distribution, contribution: Contribution, only: Callable[[int], bool] | None = None
-) -> Ratio:
+) -> RationalFunction:
     """The sum of `P(face) * contribution(face)`, over all faces or over those that `only` takes.
 
     >>> from dicemath import d
-    >>> from dicemath._distributions.arithmetic import build
-    >>> dict(build(average(d(4), lambda face: adds_exactly(face // 2))))
+    >>> from dicemath._distributions.exact import from_generating_function
+    >>> dict(from_generating_function(average(d(4), lambda face: adds_exactly(face // 2))))
     {0: 1/4, 1: 1/2, 2: 1/4}
     """
-    weights, total = die._weights()
-    spend(modifier_costs.average_over_faces(len(weights)))
+    weights, total = weights_of(die)
+    charge(costs.average_over_faces(len(weights)))
     faces = weights if only is None else filter(only, weights)
     return mixture(((weights[face], contribution(face)) for face in faces), total)
 
@@ -204,7 +203,7 @@ def contribution_under(
     modifiers: Sequence[Modifier],
     fresh: FreshDice,
     final: Contribution = adds_exactly,
-    dropped: Ratio = ADDS_NOTHING,
+    dropped: RationalFunction = ADDS_NOTHING,
 ) -> Contribution:
     """The contribution of a die that has yet to pass these per-die modifiers.
 
@@ -215,11 +214,11 @@ def contribution_under(
     the average, over the replacement die, of the contribution under the later modifiers.
 
     >>> from dicemath import d
-    >>> from dicemath._distributions.arithmetic import build
+    >>> from dicemath._distributions.exact import from_generating_function
     >>> reroll_ones = Modifier.of(Action.REROLL_ONCE, Criterion.EQUAL, 1)
     >>> contribution = contribution_under([reroll_ones], FreshDice(d(2), d(2)))
-    >>> dict(build(contribution(1))), dict(build(contribution(2)))
-    ({1: 1/2, 2: 1/2}, {2: 1})
+    >>> [dict(from_generating_function(contribution(face))) for face in (1, 2)]
+    [{1: 1/2, 2: 1/2}, {2: 1}]
     """
     before = list(takewhile(lambda modifier: modifier.action not in REROLLS, modifiers))
     if len(before) == len(modifiers):
@@ -230,12 +229,12 @@ def contribution_under(
         later = contribution_under(modifiers[len(before) + 1 :], fresh, final, dropped)
 
     @cache
-    def thrown_again() -> Ratio:
+    def thrown_again() -> RationalFunction:
         assert reroll is not None
         return average(replacement(reroll, fresh.rerolled), later)
 
-    def contribution(value: int) -> Ratio:
-        spend(modifier_costs.score_one_value(len(before)))
+    def contribution(value: int) -> RationalFunction:
+        charge(costs.score_one_value(len(before)))
         scored = score(before, value)
         if scored is None:
             return dropped
@@ -257,25 +256,25 @@ def contribution_with_explosion(
     A d2 that shows 2 and explodes totals 3 half of the time, 5 a quarter of the time, and so on:
 
     >>> from dicemath import d
-    >>> from dicemath._distributions.arithmetic import build
+    >>> from dicemath._distributions.exact import from_generating_function
     >>> on_two = Modifier.of(Action.EXPLODE, Criterion.EQUAL, 2)
     >>> contribution = contribution_with_explosion(on_two, FreshDice(d(2), d(2)), adds_exactly)
-    >>> [build(contribution(2))[total] for total in (3, 4, 5)]
+    >>> [from_generating_function(contribution(2))[total] for total in (3, 4, 5)]
     [1/2, 0, 1/4]
     """
 
-    def of_added_die(face: int) -> Ratio:
+    def of_added_die(face: int) -> RationalFunction:
         return each(face - explosion.penalty)
 
     @cache
-    def all_added_dice() -> Ratio:
+    def all_added_dice() -> RationalFunction:
         if explosion.action is Action.EXPLODE_ONCE:
             return average(fresh.added, of_added_die)
         stops = average(fresh.added, of_added_die, only=explosion.spares)
         explodes = average(fresh.added, of_added_die, only=explosion.matches)
-        return stops * repeats(explodes, can_stop=bool(stops.top))
+        return stops * geometric_series(explodes, can_stop=bool(stops.numerator))
 
-    def contribution(value: int) -> Ratio:
+    def contribution(value: int) -> RationalFunction:
         if explosion.matches(value):
             return each(value) * all_added_dice()
         return each(value)

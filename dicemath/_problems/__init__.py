@@ -1,1 +1,1 @@
-"""Ready-made questions: tracks, doubles, waiting times and equivalent dice."""
+"""Ready-made questions: running totals, doubles, waiting times and equivalent dice."""

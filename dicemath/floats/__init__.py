@@ -1,22 +1,25 @@
 """The float twins of the exact functions, for sizes where fractions cost too much.
 
+They share the exact module's public methods, and bring their own numerics. Those never subtract one
+chance from another, so that a tiny chance keeps its relative accuracy.
+
 >>> hits = hit_probabilities("2d6", 1_000_000)
 >>> hits.most_likely(), round(hits[7], 5)
 ((7,), 0.18223)
 """
 
 from dicemath.floats._chain import Chain
-from dicemath.floats._distribution import Distribution, d
-from dicemath.floats._repeats import binomial, doubles_probability
-from dicemath.floats._rolls import parse
-from dicemath.floats._simulation import Estimate, sample, simulate, simulate_doubles
-from dicemath.floats._table import Table
-from dicemath.floats._track import (
+from dicemath.floats._distribution import Distribution, d, parse
+from dicemath.floats._problems import (
+    binomial,
+    doubles_probability,
     hit_probabilities,
     hit_probability,
     stopping_rolls,
     stopping_totals,
 )
+from dicemath.floats._simulation import Estimate, sample, simulate, simulate_doubles
+from dicemath.floats._table import Table
 
 __all__ = [
     "Chain",

@@ -1,174 +1,213 @@
-"""The number of steps that a game takes, in floats."""
+"""The number of steps that a game takes, in floats. Its methods are as in `_chains/length.py`."""
 
 import math
-from typing import Any
+from collections.abc import Collection
+from typing import NamedTuple
 
 import numpy as np
 
-from dicemath._base.errors import DiceError
-from dicemath._base.limits import capped, expect, metered, spend
-from dicemath._base.reading import Event, read_integer, read_list, read_outcomes
+from dicemath._base import costs
+from dicemath._base.limits import charge, expect, metered
+from dicemath._base.reading import Event
 from dicemath._base.values import Pickled, pickled
-from dicemath._chains.length import onto
-from dicemath._chains.states import Explored
-from dicemath._distributions import display, search
-from dicemath._distributions.arithmetic import read_bounds
-from dicemath.floats import _matrices
-from dicemath.floats._arrays import Floats
-from dicemath.floats._distribution import Distribution, too_rare
-from dicemath.floats._lazy import Lazy
-from dicemath.floats._table import Table
-from dicemath.floats._weights import as_float
+from dicemath._chains.length import length_law, surjections
+from dicemath._chains.states import TransitionGraph
+from dicemath._distributions.exact_laws import ExactLaw, law_from
+from dicemath._distributions.law import first_where
+from dicemath._distributions.weights import read_weights
+from dicemath.floats import _markov
+from dicemath.floats._laws import SMALLEST_CHANCE, ArrayLaw, FloatLaw, as_fraction, too_rare
+from dicemath.floats._table import Floats, as_float
 
-_QUICK = 3e8  # the work up to which a bounded length is listed at once
+_SUBNORMAL = 1e-307  # smaller floats are very slow, so they are flushed to 0
 
 
-def length(game: Explored, ends: list[int]) -> Any:
+class _Progress(NamedTuple):
+    exactly: Floats  # the chance of exactly 0, 1, 2, ... steps
+    more_than: Floats  # the chance of more than that many
+    position: Floats  # where play stands after the last of them
+
+
+class Play:
     """The steps until one of `ends`, given that play gets there."""
-    steps = Length(game, ends)
-    if steps.max() * steps._play.step_cost < _QUICK:
-        return steps.clamp(high=steps.max())
-    return steps
 
+    def __init__(self, graph: TransitionGraph, ends: list[int]) -> None:
+        self.graph = graph
+        self.ends = ends
+        on_the_way = graph.leading_to(ends)
+        self.fewest = graph.fewest_steps(ends)
+        self.most = graph.most_steps(ends, on_the_way)
 
-class _Play:
-    """Single chances come from stepping, and moments from linear solves."""
-
-    def __init__(self, game: Explored, ends: list[int]) -> None:
-        self.game, self.ends, parts = game, ends, game.leading_to(ends)
-        self.bounds = game.step_bounds(ends, parts)
-        matrix, start = _matrices.transitions(game), _matrices.start_of(game)
-        alive = _matrices.members(parts)
-        self._solve = _matrices.solver(matrix, alive)
+        matrix = _markov.transition_matrix(graph)
+        alive = _markov.members(on_the_way)
+        self.step_cost = costs.sparse_product(matrix.nnz)
+        self._fundamental = _markov.FundamentalMatrix(matrix, alive)
         self._moves = matrix[alive][:, alive].T.tocsr()
-        self._exits = np.asarray(matrix[alive][:, ends].sum(axis=1)).ravel()
-        self._arrives = self._solve(self._exits, "T")  # from each state, the chance of an end
-        mass = start[ends].sum() + start[alive] @ self._arrives
-        if mass < 1e-300:
+        self._exits = _markov.row_sums(matrix[alive][:, ends])
+        self._will_end = self._fundamental.chance_of(self._exits)  # from each state
+
+        start = _markov.start_vector(graph)
+        at_once = start[ends].sum()
+        chance_of_ending = at_once + start[alive] @ self._will_end
+        if chance_of_ending < SMALLEST_CHANCE:
             raise too_rare()
-        self._start, self._at_once = start[alive] / mass, start[ends].sum() / mass
-        self.step_cost = 10_000 + 1.5 * matrix.nnz
-        # The chances of exactly n steps and of more, and where play then stands. Replaced whole.
-        self._known = (
-            np.array([self._at_once]),
-            np.array([self._start @ self._arrives]),
-            self._start,
+        self._start = start[alive] / chance_of_ending
+        later = self._start @ self._will_end
+        # Only ever replaced whole, so threads can share it.
+        self._known = _Progress(
+            np.array([at_once / chance_of_ending]), np.array([later]), self._start
         )
 
     @metered()
-    def to(self, n: int) -> tuple[Floats, Floats]:
-        """The chances of exactly and of more than 0, 1, ... steps, to `n` or until they are 0."""
-        exactly, more, now = self._known
-        if len(more) <= n and more[-1]:
-            expect(
-                min(capped(n - len(more)), 10 * self.moment(1) if n > 1000 else n) * self.step_cost
-            )
-            steps: list[tuple[Any, Any]] = []
-            while len(more) + len(steps) <= max(n, len(more) * 1.1) and now.any():
-                spend(self.step_cost)
-                chance, now = now @ self._exits, self._moves @ now
-                now[now < 1e-307] = 0  # subnormal floats are very slow
-                steps.append((chance, now @ self._arrives))
-            exactly, more = (
-                np.append(exactly, [s[0] for s in steps]),
-                np.append(more, [s[1] for s in steps]),
-            )
-            self._known = exactly, more, now
-        return exactly, more
+    def up_to(self, steps: int) -> _Progress:
+        """The chances as far as so many steps, or until all that is left has underflowed."""
+        known = self._known
+        done = len(known.exactly)
+        if done > steps or not known.more_than[-1]:
+            return known
+        expect(costs.float_steps(steps - done, self.step_cost, lambda: self.moment(1)))
+        position = known.position
+        exactly: list[float] = []
+        more_than = []
+        # Going a tenth further each time keeps a walk along the tail linear.
+        while done + len(exactly) <= max(steps, 1.1 * done) and position.any():
+            charge(self.step_cost)
+            exactly.append(float(position @ self._exits))
+            position = self._moves @ position
+            position[position < _SUBNORMAL] = 0
+            more_than.append(position @ self._will_end)
+        known = _Progress(
+            np.append(known.exactly, exactly), np.append(known.more_than, more_than), position
+        )
+        self._known = known
+        return known
 
     def moment(self, n: int) -> float:
-        expect(capped(n) ** 3 + capped(n) * self.step_cost)
-        inflow, total = self._start, float(n == 0)
-        for k in range(1, n + 1):
-            visits = self._solve(inflow)  # with `_arrives`, it gives the mean of C(steps, k)
-            total += as_float(onto(n, k)) * float(visits @ self._arrives)
+        total, *counts = map(as_float, surjections(n))
+        charge(n * self.step_cost)
+        inflow = self._start
+        for count in counts:
+            visits = self._fundamental.visits(inflow)
+            total += count * float(visits @ self._will_end)  # the mean of C(steps, k)
             inflow = self._moves @ visits
         return total
 
+    def exact(self) -> ExactLaw:
+        def as_weights(chances: dict[int, float]) -> tuple[dict[int, int], int]:
+            fractions = [(state, as_fraction(chance)) for state, chance in chances.items()]
+            return read_weights(fractions, normalize=True) if fractions else ({}, 1)
 
-class Length(Lazy):
-    """It reads as `dicemath.UnboundedDistribution` does; `clamp` it to do arithmetic."""
+        rows, totals = zip(*map(as_weights, self.graph.rows))
+        start, start_total = as_weights(self.graph.start)
+        graph = TransitionGraph(self.graph.states, list(rows), list(totals), start, start_total)
+        return length_law(graph, self.ends)
 
-    _play: _Play
 
-    def __init__(self, game: Explored, ends: list[int]) -> None:
-        vars(self)["_play"] = _Play(game, ends)
+class LengthLaw(FloatLaw):
+    """`scale * steps + shift`. Carrying those two saves an exact solve for `length + 1`."""
 
-    def min(self) -> int:
-        return self._play.bounds[0]
+    def __init__(self, play: Play, scale: int = 1, shift: int = 0) -> None:
+        self._play = play
+        self._scale = scale
+        self._shift = shift
+        shortest = self._outcome(play.fewest)
+        longest = None if play.most is None else self._outcome(play.most)
+        self.low = shortest if scale > 0 else longest
+        self.high = longest if scale > 0 else shortest
 
-    def max(self) -> Any:
-        return math.inf if (most := self._play.bounds[1]) is None else most
+    def _outcome(self, steps: int) -> int:
+        return self._scale * steps + self._shift
 
-    def _tail(self, k: int, upper: bool) -> float:
-        if k <= self.min() - (not upper):
-            return float(upper)
-        exactly, more = self._play.to(k)
-        return float(more[k - 1 : k].sum() if upper else exactly[: k + 1].sum())
+    def _steps_between(self, low: int | None, high: int | None) -> tuple[int, int | None]:
+        """The fewest and the most steps whose outcome lies from `low` to `high`."""
+        near, far = (low, high) if self._scale > 0 else (high, low)
+        fewest = 0 if near is None else max(-((self._shift - near) // self._scale), 0)
+        return fewest, None if far is None else (far - self._shift) // self._scale
 
-    def __getitem__(self, steps: int) -> float:
-        k = read_integer(steps, "An outcome")
-        return 0.0 if k < self.min() else float(self._play.to(k)[0][k : k + 1].sum())
+    def _between(self, low: int | None, high: int | None) -> float:
+        fewest, most = self._steps_between(low, high)
+        if most is None and fewest <= self._play.fewest:
+            return 1.0
+        if most is None:
+            chances = self._play.up_to(fewest).more_than[fewest - 1 : fewest]
+        elif most < max(fewest, self._play.fewest):
+            return 0.0
+        else:
+            chances = self._play.up_to(most).exactly[fewest : most + 1]
+        return min(float(chances.sum()), 1.0)
 
-    def __contains__(self, steps: Any) -> bool:
-        return hasattr(steps, "__index__") and self[steps] > 0
+    def chance(self, k: int) -> float:
+        return self._between(k, k)
 
-    def _moment(self, n: int) -> float:
-        return self._play.moment(n)
+    def is_possible(self, k: int) -> bool:
+        return self.chance(k) > 0
 
-    def variance(self) -> float:
-        return max(self._moment(2) - self._moment(1) ** 2, 0.0)
+    def at_least(self, k: int) -> float:
+        return self._between(k, None)
 
-    def _listed(self, event: Event) -> Table:
-        if (outcomes := read_outcomes(event)) is None:
-            raise DiceError("A predicate cannot be tried on every length. Use .clamp(high=...).")
-        outcomes = read_list(outcomes, "An event")
-        spend(5000 * len(outcomes))
-        self._play.to(max(outcomes, default=0))
-        return Table({k: self[k] for k in outcomes})
+    def at_most(self, k: int) -> float:
+        return self._between(None, k)
 
-    def probability(self, event: Event) -> float:
-        if isinstance(event, range) and event.step == 1 and event:
-            start, stop = max(event.start, 0), max(event.stop, 0)
-            return float(self._play.to(stop)[0][start:stop].sum())
-        return math.fsum(self._listed(event).values())
+    def probability(self, event: Event[int]) -> float:
+        if isinstance(event, range) and event.step == 1:
+            return self._between(event.start, event.stop - 1)
+        return super().probability(event)
 
-    @metered()
-    def most_likely(self, among: Event | None = None) -> tuple[int, ...]:
-        if among is None:
-            last = search.first(
-                lambda n: (
-                    self._tail(n + 1, True)
-                    < float(self._play.to(n)[0][: max(n + 1, 0)].max(initial=0))
-                ),
-                self.min(),
-            )
-            among = range(self.min(), last + 1)
-        return self._listed(among).most_likely()
-
-    def least_likely(self, among: Event) -> tuple[int, ...]:
-        return self._listed(among).least_likely()
-
-    def clamp(self, low: int | None = None, high: int | None = None) -> Distribution:
-        low, high = read_bounds(low, high)
-        if high is None:
-            raise DiceError("A float length can only be clamped to a finite one. Give high=.")
-        top = min(max(high, self.min()), self.max())
-        exactly = self._play.to(top)[0][:top]
-        chances = np.append(exactly, self._tail(top, True))
-        steps = np.flatnonzero(chances)
-        return Distribution._restore(steps, chances[steps]).clamp(low, high)
-
-    def _rows(self) -> list[display.Row]:
-        if self.min() * self._play.step_cost > _QUICK:
-            return [f"... {self.min()} steps or more, and {self.mean():.6g} on average"]
-        return display.window(self, range(self.min(), self.min() + 20))
-
-    def __reduce__(self) -> Pickled:
-        return pickled(
-            "floats.Length/1", self._play.game.rows, self._play.game.start, self._play.ends
+    def moment(self, n: int) -> float:
+        """By the binomial theorem, in which only the last term is left if there is no shift."""
+        return math.fsum(
+            as_float(math.comb(n, j) * self._scale**j * self._shift ** (n - j))
+            * self._play.moment(j)
+            for j in range(n, -1 if self._shift else n - 1, -1)
         )
 
-    @staticmethod
-    def _restore(rows: list[dict[int, Any]], start: dict[int, Any], ends: list[int]) -> "Length":
-        return Length(Explored(list(range(len(rows))), rows, [1] * len(rows), start, 1), ends)
+    def variance(self) -> float:
+        of_steps = self._play.moment(2) - self._play.moment(1) ** 2
+        return as_float(self._scale**2) * max(of_steps, 0.0)
+
+    def mode_candidates(self) -> Collection[int]:
+        def rest_is_less_likely(steps: int) -> bool:
+            exactly, more_than, _ = self._play.up_to(steps)
+            likeliest = exactly[: max(steps + 1, 0)].max(initial=0)
+            return bool(more_than[steps : steps + 1].sum() < likeliest)
+
+        last = first_where(rest_is_less_likely, self._play.fewest)
+        return [self._outcome(steps) for steps in range(self._play.fewest, last + 1)]
+
+    def exact(self) -> ExactLaw:
+        function = self._play.exact().generating_function()
+        return law_from(function.stretched(self._scale).shifted(self._shift))
+
+    def affine(self, scale: int, shift: int) -> "LengthLaw":
+        return LengthLaw(self._play, scale * self._scale, scale * self._shift + shift)
+
+    def listed(self, low: int, high: int) -> ArrayLaw:
+        _, most = self._steps_between(low, high)
+        last = max(most or 0, 0)
+        exactly, more_than, _ = self._play.up_to(last)
+        chances = np.append(exactly[: last + 1], more_than[last : last + 1])  # all the rest as one
+        possible = np.flatnonzero(chances)
+        steps = ArrayLaw(possible, chances[possible])
+        return steps.affine(self._scale, self._shift).listed(low, high)
+
+    @property
+    def is_quick_to_show(self) -> bool:
+        return self._play.fewest * self._play.step_cost < costs.QUICK_LISTING
+
+    def summary(self) -> str:
+        bound = f"{self.low} steps or more" if self._scale > 0 else f"{self.high} steps or fewer"
+        return f"{bound}, and {self.moment(1):.6g} on average"
+
+    def pickled(self) -> Pickled:
+        game = self._play.graph.rows, self._play.graph.start, self._play.ends
+        if (self._scale, self._shift) == (1, 0):
+            return pickled("floats.Length/1", *game)
+        return pickled("floats.Length/2", *game, self._scale, self._shift)
+
+
+def float_length_law(graph: TransitionGraph, ends: list[int]) -> FloatLaw:
+    """The length, as arrays if it is bounded and that is quick."""
+    play = Play(graph, ends)
+    if play.most is not None and play.most * play.step_cost < costs.QUICK_LISTING:
+        return LengthLaw(play).listed(play.fewest, play.most)
+    return LengthLaw(play)

@@ -1,30 +1,40 @@
 """Throwing dice for real, in batches of bounded memory."""
 
+import math
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 from tqdm import tqdm
 
+from dicemath._base import costs
 from dicemath._base.errors import DiceError
-from dicemath._base.limits import capped, check, spend
-from dicemath._base.reading import read_function, read_integer, read_list
+from dicemath._base.limits import charge, check
+from dicemath._base.reading import check_function, read_integer, read_list
 from dicemath._base.values import Pickled, pickled
-from dicemath.floats import _arrays
-from dicemath.floats._arrays import Chances, Integers
-from dicemath.floats._rolls import Roll, bounded, read_roll
+from dicemath.floats._distribution import Roll, finite_stand_in, read_roll
+from dicemath.floats._laws import ArrayLaw
+from dicemath.floats._table import Integers
 
-Batch = Callable[[np.random.Generator, int], int]  # successes in so many trials
+T = TypeVar("T")
+Batch = Callable[[np.random.Generator, int], int]  # the successes in so many trials
+RowTest = Callable[[Integers], ArrayLike]  # one bool for each row of a matrix of rolls
 
-_BATCH = 2**19  # dice thrown at once; a seed's answer depends on it
-_IN_FLIGHT = 64
+_DICE_IN_A_BATCH = 2**19  # a seed's answer depends on it
+_BATCHES_IN_FLIGHT = 64
 
 
 class Estimate(NamedTuple):
-    """A simulated chance, and its 95% Clopper-Pearson interval."""
+    """A simulated chance, and its 95% Clopper-Pearson interval.
+
+    >>> estimate = simulate_doubles(1, trials=10_000, seed=1)
+    >>> estimate.low < estimate.value < estimate.high
+    True
+    """
 
     value: float
     low: float
@@ -35,11 +45,12 @@ class Estimate(NamedTuple):
         return pickled("floats.Estimate/1", *self)
 
 
-def _throw(die: Chances, rng: np.random.Generator, shape: tuple[int, ...]) -> Integers:
-    outcomes, chances = die
-    if outcomes[-1] - outcomes[0] < len(outcomes) and chances.min() == chances.max():
-        return rng.integers(outcomes[0], outcomes[-1] + 1, shape)
-    return outcomes[np.searchsorted(np.cumsum(chances[:-1]), rng.random(shape), side="right")]
+def _throw(die: ArrayLaw, rng: np.random.Generator, shape: tuple[int, ...]) -> Integers:
+    is_fair = die.high - die.low < len(die) and die.chances.min() == die.chances.max()
+    if is_fair:
+        return rng.integers(die.low, die.high + 1, shape)
+    boundaries = np.cumsum(die.chances[:-1])
+    return die.outcomes[np.searchsorted(boundaries, rng.random(shape), side="right")]
 
 
 def sample(roll: Roll, size: int | tuple[int, ...], *, seed: Any = None) -> Integers:
@@ -50,18 +61,14 @@ def sample(roll: Roll, size: int | tuple[int, ...], *, seed: Any = None) -> Inte
     """
     lengths = read_list(size, "size") if isinstance(size, tuple | list) else [size]
     shape = tuple(read_integer(length, "size", 0) for length in lengths)
-    _arrays.reserve(np.prod([capped(length or 1) for length in shape]))
+    charge(costs.array(math.prod(length or 1 for length in shape)))
     if hasattr(seed, "__index__"):
         seed = read_integer(seed, "seed", 0)
-    return _throw(bounded(read_roll(roll))._chances, np.random.default_rng(seed), shape)
+    return _throw(finite_stand_in(read_roll(roll)), np.random.default_rng(seed), shape)
 
 
 def _count_events(
-    event: Callable[[Integers], Any],
-    die: Chances,
-    rolls: int,
-    rng: np.random.Generator,
-    trials: int,
+    event: RowTest, die: ArrayLaw, rolls: int, rng: np.random.Generator, trials: int
 ) -> int:
     happened = np.asarray(event(_throw(die, rng, (trials, rolls))))
     if happened.shape != (trials,) or happened.dtype != bool:
@@ -76,26 +83,28 @@ def _count_doubles(in_a_row: int, rng: np.random.Generator, trials: int) -> int:
     """A turn that has missed a double is over, so only the others throw again."""
     for _ in range(in_a_row):
         first, second = rng.integers(1, 7, (2, trials), np.uint8)
-        if not (trials := int(np.count_nonzero(first == second))):
+        trials = int(np.count_nonzero(first == second))
+        if not trials:
             break
     return trials
 
 
 def _run_batch(batch: Batch, entropy: Any, index: int, trials: int) -> tuple[int, int]:
+    """Each batch has a generator of its own, so the answer does not depend on where it runs."""
     rng = np.random.default_rng(np.random.SeedSequence(entropy, spawn_key=(index,)))
     return batch(rng, trials), trials
 
 
-def _results(jobs: Iterator[Callable[[], Any]], executor: Executor | None) -> Iterator[Any]:
+def _results(jobs: Iterator[Callable[[], T]], executor: Executor | None) -> Iterator[T]:
     """Unlike `Executor.map`, it holds only a few jobs at a time."""
     if executor is None:
         yield from (job() for job in jobs)
         return
-    waiting: deque[Future[Any]] = deque()
+    waiting: deque[Future[T]] = deque()
     try:
         for job in jobs:
             waiting.append(executor.submit(job))
-            if len(waiting) >= _IN_FLIGHT:
+            if len(waiting) >= _BATCHES_IN_FLIGHT:
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()
@@ -114,13 +123,11 @@ def _estimate(
 ) -> Estimate:
     from scipy.special import betaincinv
 
-    trials, size = read_integer(trials, "trials", 1), max(_BATCH // rolls, 1)
-    spend(
-        capped(trials) * rolls / 20
-    )  # cheap, since memory is bounded and the caller chose the wait
-    entropy = np.random.SeedSequence(
-        None if seed is None else read_integer(seed, "seed", 0)
-    ).entropy
+    trials = read_integer(trials, "trials", 1)
+    charge(costs.simulation(trials * rolls))
+    seed = None if seed is None else read_integer(seed, "seed", 0)
+    entropy = np.random.SeedSequence(seed).entropy
+    size = max(_DICE_IN_A_BATCH // rolls, 1)
     jobs = (
         partial(_run_batch, batch, entropy, index, min(size, trials - done))
         for index, done in enumerate(range(0, trials, size))
@@ -136,7 +143,7 @@ def _estimate(
 
 
 def simulate(
-    event: Callable[[Integers], Any],
+    event: RowTest,
     roll: Roll,
     *,
     rolls: int,
@@ -155,16 +162,22 @@ def simulate(
     """
     if executor is not None and not hasattr(executor, "submit"):
         raise TypeError("executor must be a concurrent.futures executor, or None.")
-    check("outcomes", rolls := read_integer(rolls, "rolls", 1), "rolls in a trial")
-    die = bounded(read_roll(roll))._chances
-    batch = partial(_count_events, read_function(event, "event"), die, rolls)
+    rolls = read_integer(rolls, "rolls", 1)
+    check("outcomes", rolls, "rolls in a trial")
+    check_function(event, "event")
+    die = finite_stand_in(read_roll(roll))
+    batch = partial(_count_events, event, die, rolls)
     return _estimate(batch, rolls, trials, seed, executor, progress)
 
 
 def simulate_doubles(
     in_a_row: int = 3, *, trials: int = 100_000, seed: int | None = None
 ) -> Estimate:
-    """The chance of `in_a_row` doubles running, found by throwing two d6."""
+    """The chance of rolling doubles `in_a_row` times in a row, found by throwing two d6.
+
+    >>> round(simulate_doubles(1, seed=1).value, 2)
+    0.17
+    """
     return estimate_doubles(in_a_row, trials, seed, progress=False)
 
 

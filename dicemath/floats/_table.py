@@ -1,98 +1,110 @@
-"""`Table`: a read-only mapping to floats, backed by an array."""
+"""`Table`, a read-only mapping to floats that is backed by an array."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+import math
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from dicemath._base.reading import read_function
-from dicemath._base.values import Pickled, pickled
+from dicemath._base.errors import DiceError
+from dicemath._base.printing import brief
+from dicemath._base.reading import Number, read_real
+from dicemath._base.values import Pickled, assemble, pickled
 from dicemath._distributions import display
-from dicemath._distributions.table import chosen, in_order, read_items
-from dicemath.floats._arrays import Floats
-from dicemath.floats._weights import as_float
+from dicemath._distributions.table import GREATEST, BaseTable, Key, in_order, read_items
+
+K = TypeVar("K")
+Floats: TypeAlias = NDArray[np.float64]
+Integers: TypeAlias = NDArray[np.int64]
+Real: TypeAlias = Number | float
 
 TIE = 1e-12  # values this close, relatively, may differ by rounding alone
 
 
-def frozen(values: Any, dtype: type = np.float64) -> Any:
-    array: Any = np.asarray(values, dtype)
+def as_float(value: object) -> float:
+    """The nearest float, whatever the length of the fraction."""
+    if type(value) is float and math.isfinite(value):
+        return value
+    numerator, denominator = read_real(value)
+    try:
+        return numerator / denominator
+    except OverflowError:
+        raise DiceError(
+            f"{brief(value)} is too large for a float. Use the exact dicemath."
+        ) from None
+
+
+def read_only(values: ArrayLike, dtype: DTypeLike = np.float64) -> NDArray[Any]:
+    array = np.asarray(values, dtype)
     array.flags.writeable = False
     return array
 
 
-class Table(display.Shown, Mapping[Any, float]):
-    """The float twin of `dicemath.Table`. `numpy.asarray(table)` is its values, in key order."""
+class Table(BaseTable[Key, float, "Table[Any]"]):
+    """The float twin of `dicemath.Table`. `numpy.asarray(table)` is its values, in key order.
 
-    _keys: Sequence[Any]
+    >>> np.asarray(Table({"win": 0.25, "lose": "3/4"})).tolist()
+    [0.75, 0.25]
+    """
+
+    _keys: Sequence[Key]  # a range, where that saves listing millions of squares
     _values: Floats
 
-    def __init__(self, values: Mapping[Any, Any]) -> None:
+    def __init__(self, values: Mapping[Key, Real]) -> None:
         read = {key: as_float(value) for key, value in read_items(values)}
         keys = in_order(read)
-        vars(self).update(_keys=keys, _values=frozen([read[key] for key in keys]))
-
-    @staticmethod
-    def _restore(keys: Sequence[Any], values: Any) -> "Table":
-        table = object.__new__(Table)
-        vars(table).update(_keys=keys, _values=frozen(values))
-        return table
+        vars(self).update(_keys=keys, _values=read_only([read[key] for key in keys]))
 
     @cached_property
-    def _places(self) -> dict[Any, int]:
+    def _places(self) -> dict[Key, int]:
         return {key: place for place, key in enumerate(self._keys)}
 
-    def __getitem__(self, key: Any) -> float:
+    def __getitem__(self, key: Key) -> float:
         if not isinstance(self._keys, range):
             return float(self._values[self._places[key]])
-        if not hasattr(key, "__index__") or int(key) not in self._keys:
+        square = key.__index__() if hasattr(key, "__index__") else None
+        if square is None or square not in self._keys:
             raise KeyError(key)
-        return float(self._values[self._keys.index(int(key))])
+        return float(self._values[self._keys.index(square)])
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[Key]:
         return iter(self._keys)
-
-    def __reversed__(self) -> Iterator[Any]:
-        return iter(list(self)[::-1])
 
     def __len__(self) -> int:
         return len(self._values)
 
     def __hash__(self) -> int:
-        return hash(frozenset(self.items()))
+        return hash(frozenset(self._pairs()))
 
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Floats:
         return self._values.astype(dtype or np.float64, copy=bool(copy))
 
-    def _keys_at(self, places: list[int]) -> tuple[Any, ...]:
-        return tuple(self._keys[place] for place in places)
+    def _pairs(self) -> Iterable[tuple[Key, float]]:
+        return zip(self, self._values.tolist())
 
-    def _extremes(self, among: Any, pick: Callable[[Floats], Any]) -> tuple[Any, ...]:
-        if among is not None or not self:
-            return Table({key: self[key] for key in chosen(self, among)})._extremes(None, pick)
-        best = pick(self._values)
-        return self._keys_at(np.flatnonzero(abs(self._values - best) <= TIE * abs(best)).tolist())
+    def _key_at(self, place: int) -> Key:
+        return self._keys[place]
 
-    def most_likely(self, among: Any = None) -> tuple[Any, ...]:
-        """All keys within a relative 1e-12 of the greatest value."""
-        return self._extremes(among, np.max)
+    def _extremes(self, keys: list[Key] | None, direction: int) -> tuple[Key, ...]:
+        if keys is not None:
+            return Table({key: self[key] for key in keys})._extremes(None, direction)
+        best = self._values.max() if direction == GREATEST else self._values.min()
+        tied = np.flatnonzero(abs(self._values - best) <= TIE * abs(best))
+        return tuple(map(self._key_at, tied.tolist()))
 
-    def least_likely(self, among: Any = None) -> tuple[Any, ...]:
-        """All keys within a relative 1e-12 of the least value."""
-        return self._extremes(among, np.min)
-
-    def group(self, key_function: Callable[[Any], Hashable]) -> "Table":
-        """The values added up under `key_function(key)`."""
-        sums: dict[Hashable, float] = {}
-        for name, value in zip(
-            map(read_function(key_function, "key_function"), self), self._values.tolist()
-        ):
-            sums[name] = sums.get(name, 0.0) + value
-        return Table(sums)
+    @staticmethod
+    def _of_sums(groups: dict[Hashable, list[float]]) -> "Table[Any]":
+        return Table({name: math.fsum(values) for name, values in groups.items()})
 
     def _rows(self) -> list[display.Row]:
-        return display.edges(self, self._keys)
+        return display.both_ends(self, self._keys)
 
     def __reduce__(self) -> Pickled:
         return pickled("floats.Table/1", self._keys, self._values.tolist())
+
+
+def table_of(keys: Sequence[K], values: ArrayLike) -> Table[K]:
+    """A table of keys that are in order already."""
+    return assemble(Table, _keys=keys, _values=read_only(values))

@@ -1,15 +1,13 @@
 """Monopoly, throw by throw."""
 
-from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from dicemath import Chain, DiceError, Distribution, Table, d
-from dicemath._base.limits import spend
+from dicemath import Chain, DiceError, Distribution, Exact, Pool, Table, d
 from dicemath._base.reading import read_choice
-from dicemath._distributions.finite import read_distribution
-from dicemath.games._board import Board
+from dicemath._base.values import Record
+from dicemath._distributions.exact import read_distribution
 
 NAMES = (
     *("Go", "Mediterranean Avenue", "Community Chest 1", "Baltic Avenue", "Income Tax"),
@@ -22,21 +20,38 @@ NAMES = (
     *("Community Chest 3", "Pennsylvania Avenue", "Short Line", "Chance 3", "Park Place"),
     *("Luxury Tax", "Boardwalk", "In Jail"),
 )
-GO, JUST_VISITING, GO_TO_JAIL, IN_JAIL = 0, 10, 30, 40
+SQUARES = 40
+GO = 0
+JUST_VISITING = 10
+GO_TO_JAIL = 30
+IN_JAIL = 40  # a state of its own, off the ring of squares
 COMMUNITY_CHEST = (2, 17, 33)
 CHANCE = {7: (15, 12), 22: (25, 28), 36: (5, 12)}  # the next railroad, and the next utility
+ADVANCE_TO = (11, 24, 39, 5)  # St. Charles Place, Illinois Avenue, Boardwalk and Reading Railroad
 DECK = 16
 
 State = tuple[int, int]  # the square; and the doubles in a row so far, or in jail the failed tries
 
 
+class _Throw(NamedTuple):
+    total: int
+    is_double: bool
+    chance: Exact
+
+
+class _Landing(NamedTuple):
+    square: int
+    passes_go: bool
+    chance: Exact
+
+
 class _Move(NamedTuple):
     state: State
     passes_go: bool
-    weight: Any
+    chance: Exact
 
 
-class Monopoly(Board):
+class Monopoly(Record):
     """Where one token stands after each throw, with all the cards that the throw sets off.
 
     `jail` is "pay" to leave at once, "stay" to try for a double three times, or "none" for no
@@ -64,79 +79,100 @@ class Monopoly(Board):
     ) -> None:
         if not isinstance(read_distribution(die, "die"), Distribution) or die.min() < 1:
             raise DiceError("A Monopoly die has finitely many faces, all positive. Use clamp.")
-        jail = read_choice(jail, "jail", ("pay", "stay", "none"))
-        cards, again = bool(cards), bool(jail_double_rolls_again)
-        vars(self).update(_die=die, _jail=jail, _cards=cards, _rolls_again=again)
-        vars(self)["_rules"] = die, jail, cards, again
+        rules = {
+            "_die": die,
+            "_jail": read_choice(jail, "jail", ("pay", "stay", "none")),
+            "_cards": bool(cards),
+            "_rolls_again": bool(jail_double_rolls_again),
+        }
+        vars(self).update(rules, _arguments=tuple(rules.values()))
 
     @cached_property
     def chain(self) -> Chain:
-        """The game as a `Chain` over (square, doubles in a row or failed tries in jail)."""
-        return Chain((GO, 0), lambda state: [(m.state, m.weight) for m in self._moves(state)])
+        """The game as a `Chain` over (square, doubles in a row or failed tries in jail).
 
-    def long_run(self) -> Table:
-        """The share of throws that end on each square; 10 is Just Visiting, and 40 is In Jail."""
+        >>> Monopoly().chain.after(1)[(12, 1)]  # a double six
+        1/36
+        """
+        return Chain((GO, 0), lambda state: [(m.state, m.chance) for m in self._moves(state)])
+
+    def long_run(self) -> Table[int]:
+        """The share of throws that end on each square. 10 is Just Visiting, and 40 is In Jail.
+
+        >>> Monopoly(jail="none", cards=False).long_run()[GO]
+        1/40
+        """
         shares = self.chain.long_run().group(lambda state: state[0])
         return Table({square: shares.get(square, 0) for square in range(IN_JAIL + 1)})
 
-    def first_lap(self) -> Table:
-        """The chance that a throw ever ends on each square before the token next reaches Go."""
+    def first_lap(self) -> Table[int]:
+        """The chance that a throw ever ends on each square, before the token next reaches Go.
 
-        def step(state: State | None) -> list[tuple[State | None, Any]] | None:
-            return state and [
-                (None if m.passes_go else m.state, m.weight) for m in self._moves(state)
-            ]
+        >>> Monopoly(jail="none", cards=False).first_lap()[7]
+        1417/7776
+        """
+
+        def step(state: State | None) -> list[tuple[State | None, Exact]] | None:
+            if state is None:  # the lap is over
+                return None
+            return [(None if m.passes_go else m.state, m.chance) for m in self._moves(state)]
+
+        def chance_of(square: int) -> Exact:
+            return lap.hit_probability({(square, count) for count in range(3)})
 
         lap = Chain((GO, 0), step)
-        return Table(
-            {s: lap.hit_probability({(s, n) for n in range(3)}) for s in range(1, IN_JAIL + 1)}
-        )
+        return Table({square: chance_of(square) for square in range(1, IN_JAIL + 1)})
 
     @cached_property
-    def _throws(self) -> Counter[tuple[int, bool]]:
-        """The chance of each total, as a double and not."""
-        spend(20_000 * len(self._die) ** 2)
-        throws: Counter[tuple[int, bool]] = Counter()
-        for a in self._die:
-            for b in self._die:
-                throws[a + b, a == b] += self._die[a] * self._die[b]
-        return throws
+    def _throws(self) -> list[_Throw]:
+        signed = Pool({self._die: 2}).map(
+            lambda pair: -sum(pair) if pair[0] == pair[1] else sum(pair)
+        )
+        return [_Throw(abs(total), total < 0, chance) for total, chance in signed.items()]
 
     def _moves(self, state: State) -> Iterator[_Move]:
         square, count = state
-        held = square == IN_JAIL and self._jail == "stay"
-        for (total, double), chance in self._throws.items():
-            if held and not double and count < 2:
+        is_held = square == IN_JAIL and self._jail == "stay"
+        for total, is_double, chance in self._throws:
+            if is_held and not is_double and count < 2:
                 yield _Move((IN_JAIL, count + 1), False, chance)
                 continue
-            doubles = int(double and self._rolls_again) if held else (count + 1) * double
+            if is_held:
+                doubles = 1 if is_double and self._rolls_again else 0
+            else:
+                doubles = count + 1 if is_double else 0
             if doubles == 3 and self._jail != "none":
                 yield _Move((IN_JAIL, 0), False, chance)
                 continue
             ahead = (JUST_VISITING if square == IN_JAIL else square) + total
-            for end, passes_go, weight in self._land(ahead % 40, chance):
-                after = (end, 0 if end == IN_JAIL else doubles % 3)
-                yield _Move(after, passes_go or ahead >= 40, weight)
+            for landing in self._landings(ahead % SQUARES, chance):
+                after = landing.square, 0 if landing.square == IN_JAIL else doubles % 3
+                yield _Move(after, landing.passes_go or ahead >= SQUARES, landing.chance)
 
-    def _land(self, square: int, chance: Any) -> Iterator[tuple[int, bool, Any]]:
-        """Where a token that lands here ends, whether a card takes it past Go, and the chance."""
+    def _landings(self, square: int, chance: Exact) -> Iterator[_Landing]:
+        """Where a token that lands on this square ends, once it has obeyed the square."""
         jail = square if self._jail == "none" else IN_JAIL
         if square == GO_TO_JAIL:
-            yield jail, False, chance
-        elif self._cards and (square in COMMUNITY_CHEST or square in CHANCE):
-            card, ends = chance / DECK, [GO, jail]
-            if square in CHANCE:
-                railroad, utility = CHANCE[square]
-                ends += [11, 24, 39, 5, railroad, railroad, utility]
-                yield from self._land(square - 3, card)
-            yield from ((end, end < square, card) for end in ends)
-            yield square, False, card * (DECK - len(ends) - (square in CHANCE))
-        else:
-            yield square, False, chance
+            yield _Landing(jail, False, chance)
+            return
+        if not (self._cards and (square in COMMUNITY_CHEST or square in CHANCE)):
+            yield _Landing(square, False, chance)
+            return
+        one_card = chance / DECK
+        cards_left = DECK
+        destinations = [GO, jail]
+        if square in CHANCE:
+            railroad, utility = CHANCE[square]
+            destinations += [*ADVANCE_TO, railroad, railroad, utility]
+            yield from self._landings(square - 3, one_card)  # go back three squares
+            cards_left -= 1
+        for destination in destinations:
+            yield _Landing(destination, destination < square, one_card)
+        yield _Landing(square, False, one_card * (cards_left - len(destinations)))
 
     def __repr__(self) -> str:
         return f"<Monopoly with jail={self._jail!r}, cards={self._cards}>"
 
-    @staticmethod
-    def _restore(die: Distribution, jail: str, cards: bool, again: bool) -> "Monopoly":
-        return Monopoly(die=die, jail=jail, cards=cards, jail_double_rolls_again=again)
+
+def restore(die: Distribution, jail: str, cards: bool, again: bool) -> Monopoly:
+    return Monopoly(die=die, jail=jail, cards=cards, jail_double_rolls_again=again)

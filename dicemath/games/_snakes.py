@@ -1,22 +1,22 @@
 """Snakes and ladders, for one player."""
 
 from collections.abc import Mapping
-from typing import Any
 
-from dicemath import Chain, DiceError, Distribution, NeverEndsError, d
+from dicemath import Chain, DiceError, Distribution, Exact, NeverEndsError, d
 from dicemath._base.printing import brief
 from dicemath._base.reading import read_choice, read_integer
-from dicemath._distributions.arithmetic import Result
+from dicemath._base.values import Record
+from dicemath._chains.chain import graph_of
+from dicemath._distributions.exact import UsuallyFinite
 from dicemath._notation.evaluate import Roll
-from dicemath._problems.track import read_track
-from dicemath.games._board import Board
+from dicemath._problems.running_totals import read_advancing_roll
 
 # Milton Bradley's Chutes and Ladders, as in Althoen, King and Schilling (1993).
 LADDERS = {1: 38, 4: 14, 9: 31, 21: 42, 28: 84, 36: 44, 51: 67, 71: 91, 80: 100}
 CHUTES = {16: 6, 47: 26, 49: 11, 56: 53, 62: 19, 64: 60, 87: 24, 93: 73, 95: 75, 98: 78}
 
 
-class SnakesAndLadders(Board):
+class SnakesAndLadders(Record):
     """A race from 0 to `size`. Landing on a key of `jumps` moves to its value, and no further.
 
     `finish` says what a throw past the end does: with "exact" it is wasted, with "overshoot" it
@@ -34,12 +34,13 @@ class SnakesAndLadders(Board):
     _jumps: dict[int, int]
     _size: int
     _finish: str
-    _throws: list[tuple[int, Any]]
+    _throws: list[tuple[int, Exact]]
 
     def __init__(
         self, jumps: Mapping[int, int], *, size: int = 100, roll: Roll = "d6", finish: str = "exact"
     ) -> None:
-        size, die = read_integer(size, "size", 1), read_track(roll)
+        size = read_integer(size, "size", 1)
+        die = read_advancing_roll(roll)
         finish = read_choice(finish, "finish", ("exact", "overshoot", "bounce"))
         if finish == "bounce" and die.max() > size + 1:
             raise DiceError(
@@ -48,22 +49,30 @@ class SnakesAndLadders(Board):
         jumps = _read_jumps(jumps, size)
         vars(self).update(_jumps=jumps, _size=size, _finish=finish, chain=Chain(0, self._step))
         vars(self)["_throws"] = list(die.clamp(high=size + 1).items())
-        vars(self)["_rules"] = tuple(jumps.items()), size, die, finish
-        if size not in self.chain._game.whole.states:
+        vars(self)["_arguments"] = tuple(jumps.items()), size, die, finish
+        if size not in graph_of(self.chain).states:
             raise NeverEndsError(
                 f"The finish, square {size}, cannot be reached. Change the jumps, roll or finish."
             )
 
     @classmethod
     def classic(cls, finish: str = "exact") -> "SnakesAndLadders":
-        """Milton Bradley's Chutes and Ladders."""
+        """Milton Bradley's Chutes and Ladders.
+
+        >>> SnakesAndLadders.classic()
+        <SnakesAndLadders of 100 squares and 19 jumps>
+        """
         return cls(LADDERS | CHUTES, roll=d(6), finish=finish)
 
-    def length(self) -> Result:
-        """The distribution of the number of turns."""
+    def length(self) -> UsuallyFinite:
+        """The distribution of the number of turns.
+
+        >>> SnakesAndLadders({}, size=6).length().mean()
+        6
+        """
         return self.chain.length()
 
-    def _step(self, square: int) -> list[tuple[int, Any]] | None:
+    def _step(self, square: int) -> list[tuple[int, Exact]] | None:
         if square == self._size:
             return None
         return [(self._move(square, throw), chance) for throw, chance in self._throws]
@@ -79,9 +88,15 @@ class SnakesAndLadders(Board):
     def __repr__(self) -> str:
         return f"<SnakesAndLadders of {self._size} squares and {len(self._jumps)} jumps>"
 
-    @staticmethod
-    def _restore(jumps: Any, size: int, roll: Distribution, finish: str) -> "SnakesAndLadders":
-        return SnakesAndLadders(dict(jumps), size=size, roll=roll, finish=finish)
+
+def size_and_jumps(game: SnakesAndLadders) -> tuple[int, dict[int, int]]:
+    return game._size, game._jumps
+
+
+def restore(
+    jumps: tuple[tuple[int, int], ...], size: int, roll: Distribution, finish: str
+) -> SnakesAndLadders:
+    return SnakesAndLadders(dict(jumps), size=size, roll=roll, finish=finish)
 
 
 def _read_jumps(jumps: Mapping[int, int], size: int) -> dict[int, int]:

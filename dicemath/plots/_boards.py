@@ -11,10 +11,12 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 from matplotlib.patches import Rectangle
 
+from dicemath._base import costs
 from dicemath._base.errors import DiceError
-from dicemath._base.limits import spend
+from dicemath._base.limits import charge
 from dicemath._base.printing import brief
 from dicemath.games import Monopoly, SnakesAndLadders
+from dicemath.games._snakes import size_and_jumps
 from dicemath.plots._chart import percent_formatter
 from dicemath.plots._series import read_series
 
@@ -30,7 +32,6 @@ _NAME_WIDTH = 13  # characters on one line of a Monopoly square
 _DARK_SHADE = 0.6  # on anything darker, white text reads better than black
 _ROUNDS_TO_ZERO = 5e-5  # a chance under this would print as 0.00%
 _MARGIN = 0.05
-_WORK_PER_SQUARE = 1e6  # matplotlib takes about a millisecond to draw one
 
 _LADDER_STYLE = {"color": "#009E73"}
 _SNAKE_STYLE = {"color": "#D55E00", "linestyle": "--"}
@@ -51,8 +52,9 @@ def plot_board(
     if isinstance(game, Monopoly):
         layout = _ring_layout()
     elif isinstance(game, SnakesAndLadders):
-        spend(_WORK_PER_SQUARE * game._size)
-        layout = _grid_layout(game._size)
+        size, jumps = size_and_jumps(game)
+        charge(costs.drawing(size))
+        layout = _grid_layout(size)
     else:
         raise TypeError(f"game must be a Monopoly or a SnakesAndLadders, not {brief(game)}.")
     values = _read_values(table, layout)
@@ -70,7 +72,7 @@ def plot_board(
             shown = value if len(layout) <= _MOST_FIGURED_SQUARES else None
             _label_square(ax, game, square, corner, shown, is_dark=is_dark)
     if isinstance(game, SnakesAndLadders):
-        _draw_jumps(ax, game._jumps, layout)
+        _draw_jumps(ax, jumps, layout)
 
     _frame(ax, layout)
     scale = ScalarMappable(Normalize(0, largest), blues)

@@ -13,7 +13,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from dicemath._base.errors import DiceError
 from dicemath._base.printing import shortened
 from dicemath._base.reading import read_choice, read_list
-from dicemath.floats._arrays import Floats
+from dicemath.floats._table import Floats
 from dicemath.plots._series import Plottable, Series, read_series
 
 # Okabe and Ito's colours. Markers and dashes differ too, so colour is never the only cue.

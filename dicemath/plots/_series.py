@@ -6,14 +6,13 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from dicemath._base.errors import has_symbols
 from dicemath._base.printing import brief
-from dicemath._distributions import display
-from dicemath._distributions.refusals import BaseDistribution, has_symbols
-from dicemath.floats._arrays import Floats
+from dicemath._distributions.base import AnyDistribution, BaseDistribution, Beyond, listed_part
+from dicemath.floats._table import Floats, as_float
 from dicemath.floats._table import Table as FloatTable
-from dicemath.floats._weights import as_float
 
-Plottable: TypeAlias = Mapping[Any, object] | BaseDistribution
+Plottable: TypeAlias = Mapping[Any, object] | AnyDistribution
 
 _MOST_HIDDEN = Fraction(1, 1000)  # the most of an open tail that is left undrawn
 
@@ -42,11 +41,11 @@ def read_series(table: Plottable) -> Series:
         return Series(list(table), np.asarray(table), is_distribution)
     if isinstance(table, Mapping):
         return Series(list(table), _as_floats(table), is_distribution)
-    if not is_distribution:
+    if not isinstance(table, BaseDistribution):
         advice = " To read a dice string, use parse." if isinstance(table, str) else ""
         raise TypeError(f"A plot takes tables and distributions, not {brief(table)}.{advice}")
     # A distribution that is not a mapping has an open tail, which must be cut.
-    shown, below, above = display.listed_part(table, _MOST_HIDDEN)
+    shown, below, above = listed_part(table, _MOST_HIDDEN)
     return Series(
         list(shown), _as_floats(shown), is_distribution, _tail_chance(below), _tail_chance(above)
     )
@@ -58,7 +57,7 @@ def _as_floats(table: Mapping[Any, object]) -> Floats:
     return np.array([as_float(value) for value in table.values()])
 
 
-def _tail_chance(tail: display.Beyond) -> float:
+def _tail_chance(tail: Beyond) -> float:
     if tail is None:
         return 0.0
     _, chance = tail

@@ -11,13 +11,13 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, TypeAlias
 
-from dicemath._base import algebra, digits
-from dicemath._base.algebra import Exact
+from dicemath._base import algebra
 from dicemath._base.errors import LimitError, ProofError
-from dicemath._base.printing import brief
+from dicemath._base.exact import Exact
+from dicemath._base.printing import brief, to_text
 from dicemath._base.values import Frozen, Pickled, pickled
-from dicemath._distributions.finite import Distribution
-from dicemath._distributions.table import Table
+from dicemath._distributions.exact import Distribution
+from dicemath._distributions.table import table_of
 from dicemath.proofs import _latex, checker
 
 Json: TypeAlias = "int | str | list[Json] | dict[str, Json] | None"
@@ -65,7 +65,7 @@ class Certificate(Frozen):
             )
         if isinstance(text_or_bytes, str) and text_or_bytes.endswith(".json"):
             raise ProofError("That is a file's name. Give its content: Path(name).read_bytes().")
-        return _load(text_or_bytes)
+        return restore(text_or_bytes)
 
     def verify(self) -> bool:
         """Return True if the proof holds, or raise a `ProofError` that names the step that fails.
@@ -107,7 +107,7 @@ class Certificate(Frozen):
         if data["kind"] == "stopping_totals":
             return Distribution(data["totals"])
         chances = _by_square(data) if "die" in data else _by_state(data, self._named_states())
-        return Table._of({key: _as_exact(chance) for key, chance in chances.items()})
+        return table_of({key: _as_exact(chance) for key, chance in chances.items()})
 
     def to_json(self) -> str:
         """Return the certificate as text to save. The manual describes the format.
@@ -171,10 +171,6 @@ class Certificate(Frozen):
     def __reduce__(self) -> Pickled:
         return pickled("Certificate/1", self.to_json(), self._states)
 
-    @staticmethod
-    def _restore(text: str, states: list[Hashable] | None) -> "Certificate":
-        return _load(text, states)
-
 
 # Making a certificate.
 
@@ -205,7 +201,7 @@ def too_large() -> LimitError:
     )
 
 
-def _load(content: str | bytes, states: list[Hashable] | None = None) -> Certificate:
+def restore(content: str | bytes, states: list[Hashable] | None = None) -> Certificate:
     """The certificate in saved text, with its form checked and its claim not yet verified."""
     with _as_proof_error():
         raw = checker.read(content)
@@ -243,7 +239,7 @@ def _field_as_json(field: Field) -> Json:
         return [_field_as_json(item) for item in field]
     if isinstance(field, int):
         return field
-    return f"{digits.to_text(field.p)}/{digits.to_text(field.q)}"
+    return f"{to_text(field.p)}/{to_text(field.q)}"
 
 
 def _label(state: Hashable) -> Json:

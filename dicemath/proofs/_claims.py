@@ -17,13 +17,13 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
-from dicemath._base import algebra, digits
+from dicemath._base import algebra, costs
 from dicemath._base.errors import DiceError
-from dicemath._base.limits import check, metered, spend
-from dicemath._base.printing import brief, decimal_text, fraction_text, scientific
+from dicemath._base.limits import charge, metered
+from dicemath._base.printing import brief, decimal_text, fraction_text, from_text, scientific
 from dicemath._base.reading import Number, read_number
-from dicemath._base.rounding import as_decimal
 from dicemath._base.values import Pickled, pickled
+from dicemath._distributions.display import as_decimal
 
 # An irrational root is judged by a decimal with far more places than the claim has digits. These
 # further places allow for an exponent as low as any float's, which is -324.
@@ -68,7 +68,7 @@ def check_claim(exact: Number, claimed: str) -> Verdict:
     """
     if not isinstance(claimed, str):
         raise TypeError('Give the claim as text, such as "0.180", so that its precision is known.')
-    spend(len(claimed) ** 2)
+    charge(costs.text_matching(len(claimed)))
     is_root = algebra.square_of_root(exact) is not None  # as a standard deviation usually is
     if is_root:
         exact = as_decimal(exact, 2 * len(claimed) + _SPARE_ROOT_PLACES)
@@ -194,7 +194,7 @@ def _read_figure(text: str, *, in_fraction: bool = False) -> _Figure:
     if not parts:
         raise _unreadable(text)
     whole, point, decimals = parts.groups()
-    value = Fraction(digits.from_text(whole + decimals), 10 ** len(decimals))
+    value = Fraction(from_text(whole + decimals), 10 ** len(decimals))
     return _Figure(value, places=len(decimals), point=point or ".")
 
 
@@ -214,8 +214,7 @@ def _judge_decimal(exact: Fraction, claim: re.Match[str]) -> Verdict:
     if claim["about"]:
         figure = figure.approximate()
     exponent = int(claim["exponent"] or 0)
-    check("digits", abs(exponent))
-    spend(exponent**2 / 10)
+    charge(costs.power_of_ten(abs(exponent)))
     unit = claim["percent"] or ""
     if unit:
         exact *= 100

@@ -4,8 +4,7 @@ import re
 from collections.abc import Hashable, Iterable
 from fractions import Fraction
 
-from dicemath._base.digits import to_text
-from dicemath._base.printing import decimal_text, latex_text, scientific
+from dicemath._base.printing import decimal_text, latex_text, scientific, to_text
 from dicemath.proofs.checker import Data, statement
 
 _MOST_STACKED_DIGITS = 16  # a stacked fraction is set small, and cannot break across lines

@@ -3,21 +3,23 @@
 import math
 from collections.abc import Mapping
 
-from dicemath._base.algebra import Exact
-from dicemath._base.errors import DiceError
+from dicemath._base import costs
+from dicemath._base.errors import DiceError, has_symbols, no_rational_answer
+from dicemath._base.exact import Exact
 from dicemath._base.limits import capped, metered
 from dicemath._base.printing import brief
 from dicemath._base.reading import read_integer
-from dicemath._chains.chain import Chain, settled
-from dicemath._chains.length import is_numeric
-from dicemath._distributions.finite import Distribution
-from dicemath._distributions.refusals import has_symbols, no_rational_answer
-from dicemath._distributions.table import extremes
+from dicemath._chains.chain import Chain, graph_of, visits_and_shares
+from dicemath._distributions.exact import Distribution, exact_law, weights_of
+from dicemath._distributions.table import GREATEST, LEAST, extremes
 from dicemath._distributions.weights import value_of
-from dicemath._kernels import polynomials as poly
-from dicemath._kernels import quotients, series
+from dicemath._kernels import polynomials, quotients
 from dicemath._notation.evaluate import Roll
-from dicemath._problems.track import hit_probabilities, read_track, stopping_totals
+from dicemath._problems.running_totals import (
+    hit_probabilities,
+    read_advancing_roll,
+    stopping_totals,
+)
 from dicemath.proofs._certificate import (
     MOST_BYTES_WRITTEN,
     Certificate,
@@ -41,7 +43,7 @@ def prove_hits(roll: Roll, up_to: int) -> Certificate:
     >>> prove_hits("2d6", 10).result[7]
     1417/7776
     """
-    throw = read_track(roll)
+    throw = read_advancing_roll(roll)
     up_to = read_integer(up_to, "up_to", 0)
     if not isinstance(throw, Distribution):
         # Throws past the last square are all alike, and merging them makes the roll finite.
@@ -96,7 +98,7 @@ def _prove_extreme(kind: str, roll: Roll, start: int) -> Certificate:
     start = read_integer(start, "start", 1)
     _refuse_endless_ties(kind, die)
     top_face = die.max()
-    direction = 1 if kind == "most_likely" else -1
+    direction = GREATEST if kind == "most_likely" else LEAST
 
     # The chances tend to a limit, which is an average of any `top_face` of them in a row. The
     # extreme therefore lies beyond the limit, they come to fall short of it, and this loop ends.
@@ -130,10 +132,10 @@ def _refuse_endless_ties(kind: str, die: Distribution) -> None:
 
 def _read_die(roll: Roll) -> Distribution:
     """The roll as a die that a certificate can list, face by face."""
-    die = read_track(roll)
+    die = read_advancing_roll(roll)
     if not isinstance(die, Distribution):
         raise no_rational_answer("A certificate for an unbounded roll")
-    if not die._is_numeric():
+    if not exact_law(die).is_numeric:
         raise has_symbols("A certificate")
     if die.max() >= _FACE_BOUND:
         raise too_large()
@@ -142,9 +144,9 @@ def _read_die(roll: Roll) -> Distribution:
 
 def _hits(die: Distribution, up_to: int) -> list[Exact]:
     """The chances of hitting squares 1 to `up_to`, refused at once if they cannot fit in a file."""
-    terms, total = die._weights()
+    terms, total = weights_of(die)
     # The chances are the coefficients of 1 / (1 - G), where G is the die's generating function.
-    bits_per_square = series.growth(poly.add({0: total}, terms, -1))
+    bits_per_square = costs.bits_per_coefficient(polynomials.subtract({0: total}, terms))
     # They lengthen evenly, so the average fraction has as many digits as the last denominator.
     digits_per_hit = capped(up_to) * bits_per_square * math.log10(2)
     if up_to * (digits_per_hit + _PUNCTUATION_PER_HIT) > MOST_BYTES_WRITTEN:
@@ -195,17 +197,16 @@ def _prove_chain(kind: str, chain: Chain) -> Certificate:
     """
     if not isinstance(chain, Chain):
         raise TypeError(f"This proves an exact Chain, not {brief(chain)}. For a board, use .chain.")
-    game = chain._game.whole
-    if not is_numeric(game):
+    game = graph_of(chain)
+    if not game.is_numeric:
         raise DiceError("A certificate needs numbers, not symbols. Build the chain with numbers.")
     # Asking for the ends refuses a game that may go on for ever, so it comes before the solve.
     ends = set(game.ends()) if kind == "mean_length" else set()
-    values = dict(sorted(settled(game).items()))
-    recurrent_classes = game.classes[1]
+    values = dict(sorted(visits_and_shares(game).items()))
     fields: dict[str, Field] = {
         "start": _chances(game.start, game.start_total),
         "steps": [_chances(row, total) for row, total in zip(game.rows, game.totals)],
-        "classes": sorted(sorted(members) for members in recurrent_classes),
+        "classes": sorted(sorted(members) for members in game.recurrent),
         "values": [value_of(value) for value in values.values()],
     }
     if kind == "mean_length":

@@ -17,16 +17,14 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import islice
 
-from dicemath._base import algebra
-from dicemath._base.errors import DiceError, LimitError
+from dicemath._base import Quotient, algebra
+from dicemath._base.errors import DiceError, LimitError, has_symbols
 from dicemath._base.limits import check
 from dicemath._base.printing import brief, shortened
 from dicemath._base.reading import Number, read_function, read_integer, read_rate
-from dicemath._distributions.arithmetic import AnyDistribution
-from dicemath._distributions.finite import Distribution
-from dicemath._distributions.refusals import has_symbols
+from dicemath._distributions.exact import Distribution, ExactDistribution, exact_law, from_weights
 from dicemath._distributions.weights import value_of
-from dicemath._kernels import Quotient, quotients
+from dicemath._kernels import quotients
 from dicemath._notation.evaluate import Roll, read_roll
 from dicemath.testing._scripted import ANY_COUNT, Fork, Script, Scripted, not_repeatable
 
@@ -68,7 +66,7 @@ def distribution_of(roller: Roller) -> Distribution:
         walk.advance()
     walk.check_global_generators()
     weights, total = quotients.common(list(walk.found.values()))
-    return Distribution._of_weights(dict(zip(walk.found, weights)), total)
+    return from_weights(dict(zip(walk.found, weights)), total)
 
 
 def assert_rolls_like(roller: Roller, roll: Roll, *, tolerance: Number | float = "1/10000") -> None:
@@ -90,7 +88,7 @@ def assert_rolls_like(roller: Roller, roll: Roll, *, tolerance: Number | float =
     __tracebackhide__ = True  # pytest then shows the failure at the caller's line
     expected = read_roll(roll)
     allowed = read_rate(tolerance, "tolerance")
-    if not expected._is_numeric():
+    if not exact_law(expected).is_numeric:
         raise has_symbols("Testing a roller")
     if allowed == _CERTAIN:
         raise DiceError('With a tolerance of 1 nothing can fail. Give one such as "1/10000".')
@@ -254,7 +252,7 @@ def _numpy_global_state() -> tuple[object, ...] | None:
 # The report of a failure.
 
 
-def _report(walk: _Walk, expected: AnyDistribution, roll: Roll, culprit: int) -> str:
+def _report(walk: _Walk, expected: ExactDistribution, roll: Roll, culprit: int) -> str:
     """The outcomes whose chances are surely wrong, and draws that give the outcome `culprit`."""
     lines = _differences(walk, expected)
     if len(lines) > _MOST_LINES:
@@ -265,7 +263,7 @@ def _report(walk: _Walk, expected: AnyDistribution, roll: Roll, culprit: int) ->
     return "\n".join([heading, *lines, example])
 
 
-def _differences(walk: _Walk, expected: AnyDistribution) -> list[str]:
+def _differences(walk: _Walk, expected: ExactDistribution) -> list[str]:
     """A line for each outcome whose chance is wrong, wherever the unexplored branches lead."""
     candidates: Iterable[int]
     if isinstance(expected, Distribution):

@@ -17,12 +17,15 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
-from dicemath._base.errors import DiceError
+from dicemath._base.errors import DiceError, has_symbols
 from dicemath._base.printing import brief
 from dicemath._base.reading import Number, read_integer, read_rate
-from dicemath._distributions.arithmetic import AnyDistribution
-from dicemath._distributions.finite import Distribution
-from dicemath._distributions.refusals import has_symbols
+from dicemath._distributions.exact import (
+    Distribution,
+    ExactDistribution,
+    exact_law,
+    generating_function,
+)
 from dicemath._notation.evaluate import Roll, read_roll
 
 _RUNS_PER_TAIL_SAMPLE = 100  # a tail is merged from where about one run in so many reaches it
@@ -59,7 +62,7 @@ def assert_samples_match(
     """
     __tracebackhide__ = True  # pytest then shows the failure at the caller's line
     expected = read_roll(roll)
-    if not expected._is_numeric():
+    if not exact_law(expected).is_numeric:
         raise has_symbols("Testing samples")
     numerator, denominator = read_rate(false_alarm, "false_alarm")
     if not 0 < numerator < denominator:
@@ -76,7 +79,7 @@ def assert_samples_match(
         )
 
 
-def _count_outcomes(samples: Iterable[int], expected: AnyDistribution) -> Counter[int]:
+def _count_outcomes(samples: Iterable[int], expected: ExactDistribution) -> Counter[int]:
     """How often each outcome came. An impossible one fails at once."""
     __tracebackhide__ = True
     if isinstance(samples, str | Mapping) or not isinstance(samples, Iterable):
@@ -94,12 +97,12 @@ def _count_outcomes(samples: Iterable[int], expected: AnyDistribution) -> Counte
     return counts
 
 
-def _run_tests(counts: Counter[int], expected: AnyDistribution) -> list[_Finding]:
+def _run_tests(counts: Counter[int], expected: ExactDistribution) -> list[_Finding]:
     findings = []
     if not isinstance(expected, Distribution):
         findings.append(_outlier_test(counts, expected))
         counts, expected = _merge_tails(counts, expected)
-    weights = expected._ratio().top
+    weights = generating_function(expected).numerator
     oddest_count = _chernoff_test(counts, weights)
     # The mixture singles out no count, so it borrows the oddest one as an illustration.
     all_counts = _Finding(
@@ -108,7 +111,7 @@ def _run_tests(counts: Counter[int], expected: AnyDistribution) -> list[_Finding
     return [*findings, oddest_count, all_counts]
 
 
-def _outlier_test(counts: Counter[int], expected: AnyDistribution) -> _Finding:
+def _outlier_test(counts: Counter[int], expected: ExactDistribution) -> _Finding:
     """Judge the highest and the lowest sample.
 
     Some one of n samples reaches a tail with at most n times the chance of that tail. There are
@@ -117,15 +120,15 @@ def _outlier_test(counts: Counter[int], expected: AnyDistribution) -> _Finding:
     highest = max(counts)
     lowest = min(counts)
     log_tail, outlier = min(
-        (_log_ratio(*expected._from(highest)), highest),
-        (_log_ratio(*expected._below(lowest + 1)), lowest),
+        (_log_ratio(*exact_law(expected).upper_tail(highest)), highest),
+        (_log_ratio(*exact_law(expected).lower_tail(lowest)), lowest),
     )
     return _Finding(log_tail + math.log(2 * counts.total()), f"{outlier} is too far out")
 
 
 def _merge_tails(
-    counts: Counter[int], expected: AnyDistribution
-) -> tuple[Counter[int], AnyDistribution]:
+    counts: Counter[int], expected: ExactDistribution
+) -> tuple[Counter[int], ExactDistribution]:
     """Clamp the samples and the roll alike, which leaves finitely many outcomes.
 
     The other tests hold only for outcomes fixed before the samples are seen, so the cuts depend on

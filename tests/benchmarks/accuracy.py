@@ -13,7 +13,7 @@ def tails(die):
 
 
 def rebuilt(module, chain):
-    game = chain._game
+    game = chain._space
     return module.Chain(*game.start[0], lambda state: game.row(state)[0] or None)
 
 

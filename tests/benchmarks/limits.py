@@ -7,7 +7,7 @@ import scipy.signal  # noqa: F401  imports are not part of any timing
 
 from dicemath import LimitError
 from tests.benchmarks.harness import cold, duration, row, table
-from tests.oversized import CALLS
+from tests.oversized import AVRAE, CALLS, STRINGS
 
 
 def give_up(*_):
@@ -27,12 +27,19 @@ def attempt(call):
     return "answered"
 
 
+def allowed(name):
+    """About a second for a dice string, and three for a call from Python."""
+    return 1.25 if name in {text[:40] for text in STRINGS + AVRAE} else 3
+
+
 def report():
     runs = {name: cold(lambda call=call: attempt(call)) for name, call in CALLS.items()}
-    missed = {name for name, (seconds, end) in runs.items() if seconds > 1 or end != "refused"}
-    print(f"{len(runs) - len(missed)} of {len(runs)} were refused within a second. The slowest:\n")
+    missed = {
+        name for name, (seconds, end) in runs.items() if seconds > allowed(name) or end != "refused"
+    }
+    print(f"{len(runs) - len(missed)} of {len(runs)} were refused in time. The slowest:\n")
     table("work", "time", "outcome")
     for place, name in enumerate(sorted(runs, key=runs.get, reverse=True)):
-        if place < 5 or name in missed:
+        if place < 8 or name in missed:
             row(f"`{name}`", duration(runs[name][0]), runs[name][1])
     return len(missed)

@@ -17,6 +17,7 @@ from sympy.polys.matrices import DomainMatrix
 
 import dicemath as dm
 from dicemath import Pool, d, floats
+from dicemath._chains.chain import graph_of
 from dicemath.games import Monopoly, SnakesAndLadders
 from dicemath.games._snakes import CHUTES, LADDERS
 from tests.benchmarks.harness import best, duration, row, table
@@ -59,7 +60,7 @@ def ice_chutes():
 
 def monopoly_system():
     """The balance equations in integers, built before the clock starts."""
-    game = Monopoly().chain._game.whole
+    game = graph_of(Monopoly().chain)
     size = len(game.states)
     rows = {j: {j: -game.totals[j]} for j in range(size)}
     for i, moves in enumerate(game.rows):

@@ -1,0 +1,419 @@
+"""The exact laws: a stored polynomial, a stored rational function, and a waiting time.
+
+The *probability generating function* of a roll has the chance of `k` as its coefficient of `x**k`.
+sympy stores it, with rational coefficients. To work on it, we clear the denominators and hand the
+integer weights to a kernel, since arithmetic on sympy's rationals is hundreds of times slower.
+"""
+
+import bisect
+import operator
+import random
+from abc import abstractmethod
+from collections.abc import Callable, Collection, Iterator
+from functools import cached_property
+from itertools import accumulate, starmap
+
+from dicemath._base import Quotient, Terms, algebra, costs, is_numeric
+from dicemath._base.algebra import Stored
+from dicemath._base.exact import Exact
+from dicemath._base.limits import Pace, charge
+from dicemath._base.reading import Event, read_event
+from dicemath._distributions import weights
+from dicemath._distributions.law import Law, first_where, listed_outcomes
+from dicemath._distributions.weights import value_of
+from dicemath._kernels import polynomials, quotients, series
+from dicemath._kernels.polynomials import ONE, shifted, stretched
+from dicemath._kernels.rational_functions import RationalFunction
+
+
+class ExactLaw(Law[Exact]):
+    """Exact arithmetic can subtract, so an upper tail and a generating function answer everything.
+
+    The methods that return a `Quotient` leave it unreduced, for other code to work on.
+    """
+
+    @abstractmethod
+    def generating_function(self) -> RationalFunction: ...
+
+    @abstractmethod
+    def upper_tail(self, k: int) -> Quotient:
+        """The chance of `k` or more."""
+
+    def lower_tail(self, k: int) -> Quotient:
+        """The chance of `k` or less."""
+        return quotients.complement(self.upper_tail(k + 1))
+
+    def point_mass(self, k: int) -> Quotient:
+        """The chance of exactly `k`."""
+        return quotients.subtract(self.upper_tail(k), self.upper_tail(k + 1))
+
+    def raw_moment(self, n: int) -> Quotient:
+        return self.generating_function().moment(n)
+
+    def restricted_to(self, event: Event[int]) -> RationalFunction:
+        """The terms of the generating function that are in the event."""
+        return _polynomial_of({k: self.point_mass(k) for k in listed_outcomes(event)})
+
+    def clamped(self, low: int | None, high: int | None) -> RationalFunction:
+        """The generating function, with each tail past these bounds moved onto its bound."""
+        low, high = self.clamp_bounds(low, high)
+        if low is None or high is None:
+            ends = {}
+            if low is not None:
+                ends[low] = self.lower_tail(low - 1)
+            if high is not None:
+                ends[high] = self.upper_tail(high + 1)
+            return self.generating_function().between(low, high) + _polynomial_of(ends)
+        bits = sum(self.upper_tail(end)[1].bit_length() for end in (high, low))
+        charge(costs.answer(high - low + 1, bits))
+        tails = [(1, 1), *map(self.upper_tail, range(low + 1, high + 1)), (0, 1)]
+        return _polynomial_of(dict(enumerate(map(quotients.subtract, tails, tails[1:]), low)))
+
+    # The interface, from those.
+
+    def chance(self, k: int) -> Exact:
+        return value_of(self.point_mass(k))
+
+    def is_possible(self, k: int) -> bool:
+        return bool(self.point_mass(k)[0])
+
+    def at_least(self, k: int) -> Exact:
+        return value_of(self.upper_tail(k))
+
+    def at_most(self, k: int) -> Exact:
+        return value_of(self.lower_tail(k))
+
+    def probability(self, event: Event[int]) -> Exact:
+        if isinstance(event, range) and event.step == 1 and event:
+            tails = self.upper_tail(event.start), self.upper_tail(event.stop)
+            return value_of(quotients.subtract(*tails))
+        return value_of(self.restricted_to(event).mass())
+
+    def moment(self, n: int) -> Exact:
+        return value_of(self.raw_moment(n))
+
+    def variance(self) -> Exact:
+        mean = self.raw_moment(1)
+        return value_of(quotients.subtract(self.raw_moment(2), quotients.multiply(mean, mean)))
+
+    def quantile(self, q: Quotient) -> int:
+        pace = Pace()
+
+        def is_reached(k: int) -> bool:
+            pace.expect((k - self.anchor).bit_length())  # the probes that a bisection takes
+            return quotients.compare(self.lower_tail(k), q) >= 0
+
+        return first_where(is_reached, self.anchor)
+
+    def draw(self, rng: random.Random) -> int:
+        """The quantile of a uniform number, whose binary digits are drawn only as they matter."""
+        digits = 0
+        scale = 1  # so far, the number is known to lie from `digits / scale` to one step above
+
+        def is_reached(k: int) -> bool:
+            nonlocal digits, scale
+            tail = self.lower_tail(k)
+            while quotients.compare((digits, scale), tail) < 0:
+                if quotients.compare((digits + 1, scale), tail) <= 0:
+                    return True
+                digits = 2 * digits + rng.randrange(2)
+                scale *= 2
+            return False
+
+        return first_where(is_reached, self.anchor)
+
+    def mode_candidates(self) -> Collection[int]:
+        """A walk outward. No outcome is likelier than the tail that holds it, so it can stop."""
+        best = 0, 1
+        modes: list[int] = []
+        upward = self.anchor, 1, self.upper_tail
+        downward = self.anchor - 1, -1, self.lower_tail
+        for k, step, tail in (upward, downward):
+            while quotients.compare(tail(k), best) >= 0:
+                walked = k - self.anchor
+                if walked >= costs.LONG_MODE_SEARCH and self._falls_from(k, modes[-1]):
+                    break
+                if walked == costs.LONG_MODE_SEARCH and modes[-1] == k - 1:
+                    # The chances still rise. If those near the mean are too long, refuse now.
+                    tail(operator.floordiv(*self.raw_moment(1)))
+                chance = self.point_mass(k)
+                charge(costs.mode_step(chance))
+                standing = quotients.compare(chance, best)
+                if standing > 0:
+                    best = chance
+                    modes = [k]
+                elif standing == 0:
+                    modes.append(k)
+                k += step
+        return modes
+
+    def _falls_from(self, k: int, mode: int) -> bool:
+        """Whether it is known that nothing from `k` on can match `mode`, the last record so far."""
+        return False
+
+
+class PolynomialLaw(ExactLaw):
+    """Finitely many outcomes. The coefficient of `x**k` is the chance of `k + low`."""
+
+    low: int
+    high: int
+
+    def __init__(self, stored: Stored, low: int) -> None:
+        self.stored = stored  # its exponents ascend from 0
+        self.low = low
+        self.high = low + next(reversed(stored))[0]
+        self.is_numeric = not algebra.has_symbols(stored)
+
+    def weights(self) -> tuple[Terms, int]:
+        """The weight of each outcome, in order, and their total."""
+        return weights.load(self.stored, self.low)
+
+    def outcomes(self) -> Iterator[int]:
+        low = self.low
+        return (exponent + low for (exponent,) in self.stored)
+
+    def chances(self) -> Iterator[Exact]:
+        return starmap(algebra.exact, algebra.coefficients(self.stored))
+
+    def generating_function(self) -> RationalFunction:
+        return RationalFunction.polynomial(*self.weights())
+
+    @cached_property
+    def _cumulative(self) -> tuple[list[int], list[int]]:
+        """The outcomes, and the weight below each. One more weight at the end is the total."""
+        terms, _ = self.weights()
+        return list(terms), list(accumulate(terms.values(), initial=0))
+
+    def upper_tail(self, k: int) -> Quotient:
+        outcomes, below = self._cumulative
+        total = below[-1]
+        return total - below[bisect.bisect_left(outcomes, k)], total
+
+    def point_mass(self, k: int) -> Quotient:
+        return algebra.coefficient(self.stored, k - self.low)
+
+    def chance(self, k: int) -> Exact:
+        return algebra.exact(*self.point_mass(k))  # it is stored in lowest terms
+
+    def is_possible(self, k: int) -> bool:
+        return (k - self.low,) in self.stored
+
+    def restricted_to(self, event: Event[int]) -> RationalFunction:
+        happens = read_event(event)
+        terms, total = self.weights()
+        return RationalFunction.polynomial({k: w for k, w in terms.items() if happens(k)}, total)
+
+    def clamped(self, low: int | None, high: int | None) -> RationalFunction:
+        least, greatest = self.clamp_bounds(low, high)
+        assert least is not None and greatest is not None
+        terms, total = self.weights()
+        terms = polynomials.map_exponents(terms, lambda k: min(max(k, least), greatest))
+        return RationalFunction.polynomial(terms, total)
+
+    def draw(self, rng: random.Random) -> int:
+        outcomes, below = self._cumulative
+        return outcomes[bisect.bisect_right(below, rng.randrange(below[-1])) - 1]
+
+
+class TailMemo:
+    """An upper tail whose outcomes lie `step` apart from `start`, and the part of it read so far.
+
+    `extend(known, count)` gives the weight left after each of the first `count` outcomes, and may
+    build on those already `known`. Past `near` outcomes, `jump(n)` gives just the one asked for.
+    """
+
+    def __init__(
+        self,
+        extend: Callable[[list[Quotient], int], list[Quotient]],
+        jump: Callable[[int], Quotient],
+        *,
+        start: int,
+        step: int = 1,
+        near: int,
+    ) -> None:
+        self._extend = extend
+        self._jump = jump
+        self._start = start
+        self._step = step
+        self._near = near
+        self._known: list[Quotient] = []  # only ever replaced whole, so threads can share it
+
+    def at_least(self, k: int) -> Quotient:
+        passed = max(-((self._start - k) // self._step), 0)  # how many outcomes are below k
+        known = self._known
+        if passed >= len(known):
+            if passed > max(self._near, len(known) + 1):
+                return self._jump(passed)
+            # Growing by half each time keeps a walk along the tail linear.
+            known = self._known = self._extend(known, max(passed + 2, len(known) * 3 // 2, 16))
+        return known[passed]
+
+
+class _RisingSeries:
+    """The coefficients of a rational function that has no lower tail."""
+
+    def __init__(self, function: RationalFunction) -> None:
+        self._start = min(function.numerator, default=0)
+        self._step = polynomials.stride(function.numerator, function.upper)
+        self._numerator = polynomials.compressed(function.numerator, self._step, self._start)
+        self._denominator = polynomials.compressed(function.upper, self._step)
+        self.mass = function.mass()
+        self.tail = TailMemo(
+            self._first_tails,
+            self._far_tail,
+            start=self._start,
+            step=self._step,
+            near=costs.NEAR_TAIL,
+        )
+
+    def _first_tails(self, _: list[Quotient], count: int) -> list[Quotient]:
+        tails = [self.mass]
+        for chance in series.coefficients(self._numerator, self._denominator, count - 1):
+            tails.append(quotients.subtract(tails[-1], chance) if chance[0] else tails[-1])
+        return tails
+
+    def _far_tail(self, n: int) -> Quotient:
+        """What the division leaves over is the rest of the series, and at x = 1 that is its sum."""
+        rest, scale = series.remainder(self._numerator, self._denominator, n)
+        return sum(rest.values()), scale * sum(self._denominator.values())
+
+    @cached_property
+    def decline(self) -> tuple[int, int] | None:
+        """An outcome and a width. Past that outcome, no chance tops all in that width before it.
+
+        Dividing 1 by the denominator for m steps leaves a remainder r. That makes each late
+        coefficient a combination, by r, of those about m before it. So this holds once the
+        absolute values in r sum to at most 1.
+        """
+        degree = max(self._denominator)
+        for m in (1, 4 * degree, 16 * degree):
+            rest, scale = series.remainder(ONE, self._denominator, m)
+            if sum(map(abs, rest.values())) <= abs(scale):
+                settled = self._start + (max(self._numerator) + m) * self._step
+                return settled, (m + degree) * self._step
+        return None
+
+
+class RationalLaw(ExactLaw):
+    """Endless outcomes, stored as the three polynomials of a `RationalFunction`."""
+
+    def __init__(self, function: RationalFunction) -> None:
+        numerator, upper = polynomials.primitive(function.numerator, function.upper)
+        self._stored = [weights.store(terms, 1) for terms in (numerator, upper, function.lower)]
+        self._lowest_term = min(numerator)
+        self.low = self._lowest_term if len(function.lower) == 1 else None
+        self.high = max(numerator) if len(upper) == 1 else None
+        self.is_numeric = not any(algebra.has_symbols(stored) for stored, _ in self._stored)
+
+    @property
+    def anchor(self) -> int:
+        return self._lowest_term if self.high is None else self.high
+
+    def generating_function(self) -> RationalFunction:
+        return RationalFunction(*(weights.load(*part)[0] for part in self._stored))
+
+    @cached_property
+    def _series(self) -> tuple[_RisingSeries, _RisingSeries]:
+        """The part with the lower tail, mirrored so that it rises, and the part with the upper."""
+        falling, rising = self.generating_function().partial_fractions()
+        return _RisingSeries(falling.stretched(-1)), _RisingSeries(rising)
+
+    def upper_tail(self, k: int) -> Quotient:
+        mirrored, rising = self._series
+        if self.low is not None:
+            return rising.tail.at_least(k)
+        from_falling = quotients.subtract(mirrored.mass, mirrored.tail.at_least(1 - k))
+        if self.high is not None:
+            return from_falling
+        return quotients.add(from_falling, rising.tail.at_least(k))
+
+    def _falls_from(self, k: int, mode: int) -> bool:
+        _, rising = self._series
+        if self.low is None or rising.decline is None:
+            return False
+        settled, width = rising.decline
+        return k > max(settled, mode + width)
+
+
+class WaitingTime(ExactLaw):
+    """A wait that knows its moments and its tail directly.
+
+    Its generating function costs far more than those, so that is derived and stored only on demand.
+    """
+
+    low: int
+    high = None
+
+    def __init__(self, low: int, near: int) -> None:
+        self.low = low
+        self._tail = TailMemo(self.first_tails, self.far_tail, start=low, near=near)
+
+    @abstractmethod
+    def first_tails(self, known: list[Quotient], count: int) -> list[Quotient]:
+        """The chances of `low` or more, `low + 1` or more, and so on, as for `TailMemo`."""
+
+    def far_tail(self, n: int) -> Quotient:
+        """The chance of `low + n` or more."""
+        return self._stored_law.upper_tail(self.low + n)
+
+    @abstractmethod
+    def raw_moment(self, n: int) -> Quotient: ...
+
+    @abstractmethod
+    def derive_generating_function(self) -> RationalFunction: ...
+
+    @cached_property
+    def _stored_law(self) -> ExactLaw:
+        return law_from(self.derive_generating_function())
+
+    def generating_function(self) -> RationalFunction:
+        return self._stored_law.generating_function()
+
+    def upper_tail(self, k: int) -> Quotient:
+        return self._tail.at_least(k)
+
+
+def polynomial_law(terms: Terms, total: int) -> PolynomialLaw:
+    return PolynomialLaw(*weights.store(terms, total))
+
+
+def law_from(function: RationalFunction) -> ExactLaw:
+    """The law with this generating function. It is a polynomial if its outcomes are finite."""
+    if not function.is_polynomial:
+        numerator, upper = _without_false_tail(function.numerator, function.upper, 1)
+        numerator, lower = _without_false_tail(numerator, function.lower, -1)
+        function = RationalFunction(numerator, upper, lower)
+    if function.is_polynomial:
+        return polynomial_law(function.numerator, function.upper[0] * function.lower[0])
+    return RationalLaw(function)
+
+
+def cancelled(numerator: Terms, factor: Terms, direction: int = 1) -> tuple[Terms, Terms]:
+    """A numerator, and a denominator in `x**direction`, without their common factor."""
+    numerator = stretched(numerator, direction)
+    low = min(numerator)
+    numerator, factor = algebra.without_common_factor(
+        shifted(numerator, -low), stretched(factor, direction)
+    )
+    return stretched(shifted(numerator, low), direction), stretched(factor, direction)
+
+
+def _without_false_tail(numerator: Terms, factor: Terms, direction: int) -> tuple[Terms, Terms]:
+    """Drop a denominator that divides the numerator. Other common factors go if that is quick."""
+    if len(factor) == 1:
+        return numerator, factor
+    gcd_cost = costs.polynomial_gcd(
+        shifted(numerator, -min(numerator)), stretched(factor, direction)
+    )
+    if gcd_cost < costs.QUICK_CANCELLATION or not is_numeric(factor):
+        return cancelled(numerator, factor, direction)
+    (divisor,) = polynomials.primitive(factor)
+    # Reversed, the division starts from the constant term, where an inexact one fails at once.
+    quotient = polynomials.divide(stretched(numerator, -direction), stretched(divisor, -direction))
+    if quotient is None:
+        return numerator, factor
+    return stretched(quotient, -direction), {0: factor[0] // divisor[0]}
+
+
+def _polynomial_of(chances: dict[int, Quotient]) -> RationalFunction:
+    return RationalFunction.polynomial(*weights.over_common_total(chances))

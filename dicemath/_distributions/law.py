@@ -1,0 +1,173 @@
+"""The internal interface: what every distribution must answer, and what every kind must compute.
+
+To add a new way of holding a distribution, subclass `Law` (or `ExactLaw`, or `FloatLaw`, which fill
+in much of it). The public methods in `base` then work on it as they are.
+"""
+
+import random
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterable
+from typing import Any, Generic, Protocol, TypeVar
+
+from dicemath._base import Quotient
+from dicemath._base.errors import DiceError
+from dicemath._base.reading import Event, read_list, read_outcomes
+from dicemath._distributions.table import BaseTable
+
+Value = TypeVar("Value")  # an exact number, or a float
+
+
+class Law(ABC, Generic[Value]):
+    """The chances of the integers, however they are stored or worked out."""
+
+    low: int | None  # the least outcome, or None where there is none
+    high: int | None  # the greatest
+    is_numeric = True  # false where a chance has symbols in it
+
+    @abstractmethod
+    def chance(self, k: int) -> Value:
+        """The chance of exactly `k`."""
+
+    @abstractmethod
+    def is_possible(self, k: int) -> bool:
+        """Whether `k` can happen, even if its chance is too small for a float."""
+
+    @abstractmethod
+    def at_least(self, k: int) -> Value:
+        """The upper tail, from `k` on."""
+
+    @abstractmethod
+    def at_most(self, k: int) -> Value:
+        """The lower tail. It is a question of its own, since floats must not subtract from 1."""
+
+    @abstractmethod
+    def probability(self, event: Event[Any]) -> Value:
+        """The chance of an event. Only a law that can list its outcomes takes a predicate."""
+
+    @abstractmethod
+    def moment(self, n: int) -> Value:
+        """The mean of the `n`th power of the outcome."""
+
+    @abstractmethod
+    def variance(self) -> Value: ...
+
+    @abstractmethod
+    def quantile(self, q: Quotient) -> int:
+        """The least `k` with `at_most(k) >= q`, for a `q` strictly between 0 and 1."""
+
+    @abstractmethod
+    def mode_candidates(self) -> Collection[int]:
+        """Finitely many outcomes, among which are all the likeliest."""
+
+    @abstractmethod
+    def draw(self, rng: random.Random) -> int:
+        """One outcome at random."""
+
+    @property
+    def anchor(self) -> int:
+        """Where a search of the outcomes starts: at an end, if there is one."""
+        return next((end for end in (self.low, self.high) if end is not None), 0)
+
+    def window(self, count: int) -> range:
+        """So many integers to show: from the closed end, or around the middle."""
+        if self.low is not None:
+            start = self.low
+        elif self.high is not None:
+            start = self.high + 1 - count
+        else:
+            middle = self.quantile((1, 2)) if self.is_numeric else self.anchor
+            start = middle - count // 2
+        return range(start, start + count)
+
+    def clamp_bounds(self, low: int | None, high: int | None) -> tuple[int | None, int | None]:
+        """The least and greatest outcomes that are left after a clamp to `low` and `high`."""
+
+        def clamped(k: int) -> int:
+            k = k if low is None else max(k, low)
+            return k if high is None else min(k, high)
+
+        least = low if self.low is None else clamped(self.low)
+        greatest = high if self.high is None else clamped(self.high)
+        return least, greatest
+
+
+L = TypeVar("L", bound=Law[Any])
+
+
+class Numerics(Protocol[L]):
+    """All that differs between exact and float distributions. A module of functions serves as one.
+
+    The front has already checked the arguments, and operands are always independent.
+    """
+
+    @property
+    def INFINITY(self) -> Any: ...
+    def read_number(self, value: object, /) -> Quotient: ...
+    def square_root(self, value: Any, /) -> Any: ...
+    def table_of(self, values: dict[int, Any], /) -> BaseTable[int, Any, Any]: ...
+
+    def adopt(self, law: Law[Any], /) -> L | None:
+        """The law as one of this kind, or None if the other kind must do the work."""
+
+    def constant(self, k: int, /) -> L: ...
+    def shift(self, law: L, k: int, /) -> L: ...
+    def negate(self, law: L, /) -> L: ...
+    def absolute(self, law: L, /) -> L: ...
+    def add(self, a: L, b: L, /) -> L: ...
+    def multiply(self, a: L, b: L, /) -> L: ...
+    def floor_divide(self, a: L, b: L, /) -> L: ...
+    def modulo(self, a: L, b: L, /) -> L: ...
+
+    def repeat(self, law: L, count: int, /) -> L:
+        """The sum of `count` rolls."""
+
+    def compound(self, count: L, law: L, /) -> L:
+        """The sum of a rolled number of rolls."""
+
+    def given(self, law: L, event: Event[Any], /) -> L: ...
+    def reroll(self, law: L, event: Event[Any], times: int | None, /) -> L: ...
+    def clamp(self, law: L, low: int | None, high: int | None, /) -> L: ...
+
+    def replace_outcomes(self, law: Any, results: Iterable[int | L], /) -> L:
+        """A finite law, with each outcome in turn replaced by a number or by a roll."""
+
+
+def listed_outcomes(event: Event[Any]) -> list[int]:
+    """An event's outcomes in order, for a law that cannot try a predicate on all of its own."""
+    outcomes = read_outcomes(event)
+    if outcomes is None:
+        raise DiceError(
+            "A predicate cannot be tried on endless outcomes. List them, use at_least, "
+            "at_most or %, or bound the die with .clamp(high=30) or explode(..., limit=3)."
+        )
+    return sorted(read_list(outcomes, "An event"))
+
+
+def first_where(holds: Callable[[int], bool], start: int) -> int:
+    """The least integer at which `holds` is true, given that it stays true from there up.
+
+    Steps that double from `start` find a bracket, and bisection narrows it (galloping search).
+
+    >>> first_where(lambda k: k**3 >= 1000, start=0)
+    10
+    """
+    step = 1
+    if holds(start):
+        true_at = start
+        while holds(true_at - step):
+            true_at -= step
+            step *= 2
+        false_at = true_at - step
+    else:
+        false_at = start
+        while not holds(false_at + step):
+            false_at += step
+            step *= 2
+        true_at = false_at + step
+    while true_at - false_at > 1:
+        middle = (false_at + true_at) // 2
+        if holds(middle):
+            true_at = middle
+        else:
+            false_at = middle
+    return true_at

@@ -1,0 +1,305 @@
+"""Sums of the dice at chosen ranks of a pool: keep the highest, drop the lowest, take the median.
+
+`kept[i]` says how many times the `i`th highest die counts, so 4d6 keep 3 is `[1, 1, 1, 0]`.
+
+The fast methods condition on the lowest kept die. Call its face the *threshold*, t. The sum of the
+k highest is then k t, plus the amounts by which fewer than k dice exceed t. Those dice are
+independent, so their excess is a product of polynomials, and no roll is ever listed.
+"""
+
+import math
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from dicemath._base import Terms, costs, is_numeric
+from dicemath._base.limits import charge, cheapest
+from dicemath._kernels import encodings, polynomials
+from dicemath._kernels.encodings import Encoded, Encoding
+from dicemath._kernels.polynomials import SPARSE, add, scaled, shifted, stretched
+from dicemath._kernels.powers import miller, power
+from dicemath._kernels.sweeps import Dice, Unplaced, counts_of, faces_of, sweep
+
+
+def highest_kept(kept: Sequence[int]) -> int:
+    """`k` if exactly the highest `k` dice are kept, once each, and otherwise 0."""
+    k = kept.count(1)
+    return k if k == sum(kept) == sum(kept[:k]) else 0
+
+
+def rank_sum(dice: Dice, kept: Sequence[int]) -> Terms:
+    """The weights of the sum, out of the product of the dice's totals.
+
+    >>> rank_sum([({1: 1, 2: 1}, 3)], kept=[1, 1, 0])  # the best two of 3d2
+    {2: 1, 3: 3, 4: 4}
+    """
+    keep = sum(kept)
+    is_low_rank = keep == 1 and 2 * kept.index(1) >= len(kept)
+    if is_low_rank or highest_kept(kept[::-1]) > highest_kept(kept):
+        # The lowest dice are the highest of their negatives.
+        negated = [(stretched(terms, -1), count) for terms, count in dice]
+        return stretched(rank_sum(negated, kept[::-1]), -1)
+    if keep == 1:
+        return _one_rank(dice, kept.index(1))
+
+    # Renumber the faces from 0, with no needless gaps, so that packed polynomials are short.
+    faces = faces_of(dice)
+    low = faces[-1]
+    step = polynomials.stride(dict.fromkeys(faces, 1))
+    dice = [(polynomials.compressed(terms, step, low), count) for terms, count in dice]
+    slots = keep * (faces[0] - low) // step + 1
+    outcomes = costs.multisets(len(faces), keep)
+    bits = costs.pool_bits(dice)
+    costs.check_answer(min(slots, outcomes), bits)
+    can_pack = all(is_numeric(terms) for terms, _ in dice) and costs.is_worth_packing(
+        slots, outcomes
+    )
+    encoding = encodings.packed(int(bits) + 2) if can_pack else SPARSE
+
+    if not highest_kept(kept):
+        sums = _any_ranks(dice, kept, encoding, slots * bits if can_pack else 0)
+    elif len(dice) == 1:
+        sums = _highest_of_like_dice(*dice[0], keep, encoding)
+    else:
+        sums = _highest_of_mixed_dice(dice, keep, encoding)
+    return {keep * low + exponent * step: weight for exponent, weight in sums.items()}
+
+
+# Like dice. With `above` the faces over the threshold t, measured from t, that threshold's share
+# of the answer is x**(keep * t) times a polynomial in `above`, whose term `above**a` holds the
+# rolls with exactly `a` dice over t.
+
+
+def _highest_of_like_dice(die: Terms, count: int, keep: int, encoding: Encoding) -> Terms:
+    """Horner's rule is cubic in the number of dice, but for a few of them it is quicker."""
+    if encoding is SPARSE:
+        return like_dice_by_horner(die, count, keep, encoding)
+    short, _ = polynomials.shortest_difference(die)
+    by_horner = costs.keep_by_horner(die, keep, encoding.width)
+    by_recurrence = costs.keep_by_recurrence(die, short, keep, encoding.width)
+    methods = {
+        lambda: like_dice_by_horner(die, count, keep, encoding): by_horner,
+        lambda: like_dice_by_recurrence(die, count, keep): by_recurrence,
+    }
+    return cheapest(methods)()
+
+
+def _share_coefficients(count: int, keep: int, at: int, below: int) -> list[int]:
+    """The coefficient of `above**a` in a share, for `a` from `keep - 1` down to 0.
+
+    `at` is the weight of the threshold, and `below` that of the faces under it. The `a` dice can be
+    chosen in C(count, a) ways. The other `m` dice are all at most t, and no more than
+    `dropped` of them are below it. Call their weight W(m). One more die may show anything up to t,
+    unless it is below t when `dropped` dice already are:
+
+        W(m) = (at + below) W(m - 1) - C(m - 1, dropped) below**(dropped + 1) at**(m - 1 - dropped).
+    """
+    dropped = count - keep
+    at_most = at + below
+    others = at_most**dropped  # W(m)
+    overflow = below ** (dropped + 1)  # the powers in the last term
+    overflow_ways = 1  # C(m - 1, dropped)
+    ways = math.comb(count, keep - 1)  # C(count, a)
+    found = []
+    for m in range(dropped + 1, count + 1):
+        others = at_most * others - overflow_ways * overflow
+        found.append(ways * others)
+        overflow *= at
+        overflow_ways = overflow_ways * m // (m - dropped)
+        ways = ways * (count - m) // (m + 1)
+    return found
+
+
+def like_dice_by_horner(die: Terms, count: int, keep: int, encoding: Encoding) -> Terms:
+    """Each share by Horner's rule in `above`. The die's lowest face is 0.
+
+    >>> like_dice_by_horner({0: 1, 1: 1}, count=3, keep=2, encoding=encodings.packed(4))
+    {0: 1, 1: 3, 2: 4}
+    """
+    zero = encoding.one * 0
+    total = above = zero  # both are measured from the previous face, until shifted by `gap`
+    below = sum(die.values())
+    previous = max(die)
+    for face in sorted(die, reverse=True):
+        gap = (previous - face) * encoding.width
+        previous = face
+        below -= die[face]
+        share = zero
+        for coefficient in _share_coefficients(count, keep, die[face], below):
+            share = ((share * above) << gap) + coefficient
+        total = (total << keep * gap) + share
+        above = (above << gap) + die[face]
+    return encoding.decode(total)
+
+
+def like_dice_by_recurrence(die: Terms, count: int, keep: int) -> Terms:
+    """Each share by Miller's recurrence, in time proportional to its size.
+
+    Break ties by spreading each face over an interval as long as its weight. Let the lowest kept
+    die lie a distance `v` below the top of the threshold's interval. Each dropped die then has
+    weight `at_most - v`, and each other kept die `v + above`, so the share is
+
+        g = keep C(count, keep) * the integral of (at_most - v)**dropped (v + above)**(keep - 1) dv.
+
+    Integrating by parts, with `f = at_most + above`, gives `f g' = f' (count g + drive)`, which is
+    the equation that `miller` solves. The `drive` is the boundary terms, at the interval's ends.
+
+    >>> like_dice_by_recurrence({0: 1, 1: 1}, count=3, keep=2)
+    {2: 4, 0: 1, 1: 3}
+    """
+    dropped = count - keep
+    ways = keep * math.comb(count, keep)
+    total: Terms = {}
+    at_least: Terms = {}  # the faces from the threshold up, measured from it
+    at_least_power: Terms = {}  # that, to the power keep - 1
+    below = sum(die.values())
+    previous = max(die)
+    for face in sorted(die, reverse=True):
+        gap = previous - face
+        previous = face
+        at_most = below
+        below = at_most - die[face]
+        above = shifted(at_least, gap)
+        above_power = shifted(at_least_power, gap * (keep - 1))
+        at_least = above | {0: die[face]}
+        at_least_power = power(at_least, keep - 1)
+
+        drive = scaled(above_power, -ways * at_most ** (dropped + 1))
+        drive = add(drive, at_least_power, ways * below ** (dropped + 1))
+        short, differences = polynomials.shortest_difference(above | {0: at_most})
+        none_above = _share_coefficients(count, keep, die[face], below)[-1]
+        slots = (keep - 1) * max(at_least) + 1
+        share = miller(short, differences, count, slots, none_above, drive)
+        total = add(total, encodings.sparse(share, keep * face))
+    return total
+
+
+# Mixed dice.
+
+
+class SplitDie(NamedTuple):
+    """One kind of die, split at a threshold."""
+
+    above: Encoded  # the faces over the threshold, as a polynomial or just as their weight
+    at_most: int  # the weight of the other faces
+    copies: int
+
+
+def weights_by_number_above(dice: Sequence[SplitDie], keep: int) -> list[Encoded]:
+    """For each `a` below `keep`, the weight of the rolls with exactly `a` dice over the threshold.
+
+    These are the coefficients of y in `g`, the product of `(at_most + above * y) ** copies`. Its
+    logarithmic derivative `g' / g` is a rational function `r / q`, where `q` has each factor once.
+    So `q g' = r g` is a recurrence with one term for each kind of die, however many dice there are.
+    A kind with only one or two dice is cheaper to multiply in afterwards.
+
+    Of 3d6, none, one or two dice show a six in this many ways:
+
+    >>> weights_by_number_above([SplitDie(above=1, at_most=5, copies=3)], keep=3)
+    [125, 75, 15]
+    """
+    q = [1]
+    r = [0]
+    none_above = 1
+    most_above = 0
+    strays = []
+    for die in dice:
+        if die.above and not die.at_most:  # the recurrence would divide by 0
+            strays += [die] * min(die.copies, keep)
+        elif die.above and die.copies <= 2:
+            strays += [die] * die.copies
+        else:
+            none_above *= die.at_most**die.copies
+            if die.above:
+                carried = _times_die([*r, 0], die, keep)  # by the product rule
+                r = [r_term + die.above * die.copies * q_term for r_term, q_term in zip(carried, q)]
+                q = _times_die(q, die, keep)
+                most_above += die.copies
+    g = [none_above]
+    for a in range(1, min(keep, most_above + 1)):
+        lags = range(1, min(a + 1, len(q)))
+        g.append(sum((r[j - 1] + q[j] * (j - a)) * g[a - j] for j in lags) // (a * q[0]))
+    for die in strays:
+        g = _times_die(g, die, keep)
+    return g
+
+
+def _times_die(in_y: list[Encoded], die: SplitDie, keep: int) -> list[Encoded]:
+    """The first `keep` coefficients of `in_y * (at_most + above * y)`."""
+    pairs = zip([*in_y, 0][1:keep], in_y)
+    return [
+        in_y[0] * die.at_most,
+        *(same * die.at_most + die.above * fewer for same, fewer in pairs),
+    ]
+
+
+def threshold_share(weights: list[Encoded], keep: int, gap: int) -> Encoded:
+    """One face's term in the sum of the `keep` highest, measured from `keep` times that face.
+
+    The lowest kept die is t when fewer than `keep` dice are above t, but not fewer than `keep` are
+    at or above it. So t's rolls are one set less another. Write F(t, s) for the rolls with fewer
+    than `keep` dice above t, scored as if every kept die that is not above t showed s. With t' the
+    face below t, the answer is the sum over t of F(t, t) - F(t', t).
+
+    Regrouping that by the first argument gives F(t, t) - F(t, the face above t). Both parts come
+    from the same `weights`, those of `weights_by_number_above` at t. They are measured from the
+    face above, and `gap` is the shift that reaches it, or 0 at the top face.
+    """
+    share = weights[-1]
+    for weight in reversed(weights[:-1]):
+        share = (share << gap) + weight
+    return share - (sum(weights) << keep * gap) if gap else share
+
+
+def _highest_of_mixed_dice(dice: Dice, keep: int, encoding: Encoding) -> Terms:
+    faces = faces_of(dice)
+    if encoding is not SPARSE:  # sparse products charge for themselves
+        charge(costs.keep_mixed(dice, faces, keep, encoding.width))
+    total = encoding.one * 0
+    split = [SplitDie(total, sum(terms.values()), count) for terms, count in dice]
+    previous = faces[0]
+    for face in faces:
+        gap = (previous - face) * encoding.width
+        previous = face
+        weights = [encoding.one * weight for weight in weights_by_number_above(split, keep)]
+        total = (total << keep * gap) + threshold_share(weights, keep, gap)
+        split = [
+            SplitDie(
+                (die.above << gap) + terms.get(face, 0), die.at_most - terms.get(face, 0), count
+            )
+            for die, (terms, count) in zip(split, dice)
+        ]
+    return encoding.decode(total)
+
+
+def _one_rank(dice: Dice, rank: int) -> Terms:
+    """A single order statistic: it is at most t when no more than `rank` dice are above t."""
+    faces = faces_of(dice)
+    charge(costs.one_rank(dice, len(faces), rank))
+    split = [SplitDie(0, sum(terms.values()), count) for terms, count in dice]
+    at_most = []
+    for face in faces:
+        at_most.append(sum(weights_by_number_above(split, rank + 1)))
+        split = [
+            SplitDie(die.above + terms.get(face, 0), die.at_most - terms.get(face, 0), count)
+            for die, (terms, count) in zip(split, dice)
+        ]
+    below = [*at_most[1:], 0]
+    return polynomials.collect((face, a - b) for face, a, b in zip(faces, at_most, below))
+
+
+def _any_ranks(dice: Dice, kept: Sequence[int], encoding: Encoding, packed_bits: float) -> Terms:
+    """A sweep. Dice that show one face take the next ranks, and add that face for each kept one."""
+    kept_among_first = [0, *accumulate(kept)]
+    sums = {counts_of(dice): encoding.one}
+    for face, table in sweep(dice, costs.polynomial_payload(dice, packed_bits)):
+        after: dict[Unplaced, Encoded] = {}
+        for state, moves in table.items():
+            placed = len(kept) - sum(state)
+            for target, j, ways in moves:
+                added = face * (kept_among_first[placed + j] - kept_among_first[placed])
+                moved = (sums[state] * ways) << (added * encoding.width)
+                after[target] = moved + after.get(target, 0)
+        sums = after
+    (total,) = sums.values()
+    return encoding.decode(total)

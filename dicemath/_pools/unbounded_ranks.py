@@ -1,0 +1,162 @@
+"""Sums of the dice at chosen ranks, where some dice are unbounded, as in `10d10!!kh5`.
+
+The answer is a rational function, and it is found in two steps.
+
+1. The denominator, without finding any chance. Far out, a die's chances are sums of powers of a
+   few *rates* (see `roots`): an exploding d10 is a tenth as likely for every 10 further. Take a
+   sorted roll, and move its j highest dice out together. Its chance is multiplied by a product of j
+   rates, and the sum grows by the distance times the number of kept dice among those j. Repeating
+   that move is a geometric series. So each j gives factors of the denominator: for `10d10!!kh5`
+   they are `1 - x**(10 min(j, 5)) / 10**j`, for j from 1 to 10.
+2. The numerator. It is the answer's series times that denominator, and its degree is known. So the
+   chances up to that degree are enough, and those are a finite problem.
+
+As in `order_statistics`, `kept[i]` says how many times the `i`th highest die counts.
+"""
+
+import math
+import operator
+from collections.abc import Sequence
+from itertools import accumulate, product
+from typing import NamedTuple
+
+from dicemath._base import Terms, algebra, costs
+from dicemath._base.errors import no_rational_answer
+from dicemath._base.limits import charge, expect
+from dicemath._distributions.exact import ExactDistribution, exact_law, generating_function
+from dicemath._kernels import order_statistics, polynomials, roots
+from dicemath._kernels.order_statistics import SplitDie
+from dicemath._kernels.polynomials import ONE, Polynomial, multiply
+from dicemath._kernels.powers import power
+from dicemath._kernels.rational_functions import UNIT, RationalFunction
+
+Kinds = Sequence[tuple[ExactDistribution, int]]  # each kind of die, and how many there are
+Functions = Sequence[tuple[RationalFunction, int]]  # the same, as generating functions
+
+
+def rank_sum(kinds: Kinds, kept: Sequence[int]) -> RationalFunction:
+    """The generating function of the sum, for any exact dice."""
+    laws = [exact_law(die) for die, _ in kinds]
+    lows = [law.low for law in laws if law.low is not None]
+    are_bounded_below = len(lows) == len(laws)
+    are_bounded_above = all(law.high is not None for law in laws)
+    if are_bounded_below and are_bounded_above:
+        return _of_finite_dice([(generating_function(die), count) for die, count in kinds], kept)
+    if are_bounded_below:
+        low = min(lows)
+        from_zero = [(die - low, count) for die, count in kinds]
+        return _of_rising_dice(from_zero, kept).shifted(low * sum(kept))
+    if are_bounded_above:
+        return rank_sum([(-die, count) for die, count in kinds], kept[::-1]).stretched(-1)
+    if sum(kept) > 1:
+        raise no_rational_answer("Keeping several of dice that are open at both ends")
+    # One kept die lies on one side of 0. It shows in one of these, and as 0 in the other.
+    positive = rank_sum([(die.clamp(low=0), count) for die, count in kinds], kept)
+    negative = rank_sum([(die.clamp(high=0), count) for die, count in kinds], kept)
+    return positive + negative - UNIT
+
+
+def _of_finite_dice(dice: Functions, kept: Sequence[int]) -> RationalFunction:
+    terms = order_statistics.rank_sum([(die.numerator, count) for die, count in dice], kept)
+    return RationalFunction.polynomial(terms, sum(terms.values()))
+
+
+def _of_rising_dice(kinds: Kinds, kept: Sequence[int]) -> RationalFunction:
+    """The two steps, for dice whose outcomes are 0 or more."""
+    dice = [(generating_function(die).partial_fractions()[1], count) for die, count in kinds]
+    factors = _denominator_factors(dice, kept)
+    # Up to `irregular`, a die's chances need not follow its rates. Each kept die can add that much.
+    irregular = max(0, *(max(die.numerator) - max(die.upper) for die, _ in dice))
+    degree = sum(map(max, factors)) + sum(kept) * irregular
+    expect(costs.unbounded_numerator(degree))
+
+    if order_statistics.highest_kept(kept) > 1:
+        first_terms = _highest_up_to(dice, sum(kept), degree)
+    else:  # a kept die past the degree takes the sum past it too, so such faces can be merged
+        clamped = [(exact_law(die).clamped(None, degree + 1), count) for die, count in kinds]
+        first_terms = _of_finite_dice(clamped, kept)
+    first_terms = first_terms.between(None, degree)
+
+    numerator = first_terms.numerator
+    denominator = first_terms.upper
+    for factor in factors:
+        numerator = polynomials.truncated(multiply(numerator, factor), degree)
+        denominator = multiply(denominator, factor)
+    return RationalFunction(numerator, denominator, ONE)
+
+
+class _Tail(NamedTuple):
+    """How one kind of unbounded die dies away."""
+
+    rates: Terms  # a polynomial that has each rate once, for a move of `step`
+    step: int
+    multiplicity: int  # the most times that one rate stood in the die's denominator
+
+    @staticmethod
+    def of(denominator: Terms) -> "_Tail":
+        step = polynomials.stride(denominator)
+        rates, multiplicity = algebra.square_free(polynomials.compressed(denominator, step))
+        return _Tail(rates, step, multiplicity)
+
+
+def _denominator_factors(dice: Functions, kept: Sequence[int]) -> list[Terms]:
+    """A factor for each choice of how many dice of each unbounded kind move out together.
+
+    >>> exploding_d10 = RationalFunction(dict.fromkeys(range(1, 10), 1), {0: 10, 10: -1}, ONE)
+    >>> _denominator_factors([(exploding_d10, 3)], kept=[1, 1, 0])
+    [{0: -10, 10: 1}, {0: 100, 20: -1}, {0: -1000, 20: 1}]
+    """
+    tails = [_Tail.of(die.upper) for die, _ in dice if not die.is_polynomial]
+    counts = [count for die, count in dice if not die.is_polynomial]
+    charge(costs.unbounded_denominator(counts))
+    kept_among_first = [0, *accumulate(kept)]
+    factors = []
+    for moved in product(*(range(count + 1) for count in counts)):
+        kept_dice = kept_among_first[sum(moved)]
+        if not kept_dice:  # the sum does not change, so this series is only a constant
+            continue
+        moving = [(tail, j) for tail, j in zip(tails, moved) if j]
+        distance = math.lcm(*(tail.step for tail, _ in moving))
+        rates = roots.rate_products([(tail.rates, j, distance // tail.step) for tail, j in moving])
+        # A repeated rate puts a polynomial in front of its powers, and their degrees add.
+        multiplicity = 1 + sum(j * (tail.multiplicity - 1) for tail, j in moving)
+        factors.append((polynomials.stretched(rates, distance * kept_dice), multiplicity))
+    return [power(factor, multiplicity) for factor, multiplicity in factors]
+
+
+def _highest_up_to(dice: Functions, keep: int, degree: int) -> RationalFunction:
+    """A function that agrees with the sum of the `keep` highest, up to `degree`.
+
+    This is the sum over thresholds of `order_statistics.threshold_share`. A threshold t gives sums
+    of at least `keep * t`, so only those up to `degree / keep` are needed. The part of a die above
+    a threshold is endless, but it is a short rational function, so nothing is cut off.
+
+    To keep to polynomials, each such part is held as a numerator over `shared`, the product of all
+    the dice's denominators. A term with `a` dice above is then over `shared**a`, and is brought to
+    the common `shared**(keep - 1)`.
+    """
+    last_threshold = degree // keep
+    heads = [die.between(None, last_threshold) for die, _ in dice]
+    head_totals = [head.upper[0] for head in heads]  # each die's weights are out of this
+    one = Polynomial(ONE)
+    denominators = [Polynomial(die.upper) for die, _ in dice]
+    shared = math.prod(denominators, start=one)
+    to_common = [*accumulate([shared] * (keep - 1), operator.mul, initial=one)][::-1]
+
+    split = []  # at first the threshold is below every face, and all of each die is above it
+    for i, (die, count) in enumerate(dice):
+        others = math.prod(denominators[:i] + denominators[i + 1 :], start=one)
+        split.append(SplitDie(Polynomial(die.numerator) * head_totals[i] * others, 0, count))
+
+    total = Polynomial({})
+    for face in range(last_threshold + 1):
+        face_weights = [head.numerator.get(face, 0) for head in heads]
+        split = [
+            SplitDie((die.above - shared * weight) << -1, die.at_most + weight, die.copies)
+            for die, weight in zip(split, face_weights)
+        ]
+        weights = order_statistics.weights_by_number_above(split, keep)
+        weights = list(map(operator.mul, to_common, weights))
+        total += order_statistics.threshold_share(weights, keep, gap=1) << keep * face
+    pool_total = math.prod(weight**count for weight, (_, count) in zip(head_totals, dice))
+    return RationalFunction(total.terms, (to_common[0] * pool_total).terms, ONE)

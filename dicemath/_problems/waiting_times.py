@@ -1,0 +1,238 @@
+"""How many throws until a run, a pattern or a full set of faces, and which pattern comes first."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from dicemath._base import Quotient, Terms, algebra, costs
+from dicemath._base.errors import DiceError, NeverEndsError
+from dicemath._base.exact import Exact
+from dicemath._base.limits import charge, check, expect, metered
+from dicemath._base.printing import brief
+from dicemath._base.reading import Number, read_integer, read_list
+from dicemath._chains.chain import Chain
+from dicemath._distributions.exact import (
+    Distribution,
+    ExactDistribution,
+    UsuallyUnbounded,
+    exact_law,
+    from_generating_function,
+    from_law,
+    weights_of,
+)
+from dicemath._distributions.exact_laws import WaitingTime
+from dicemath._distributions.table import Table, table_of
+from dicemath._kernels import polynomials, quotients
+from dicemath._kernels.polynomials import ONE
+from dicemath._kernels.powers import power
+from dicemath._kernels.rational_functions import RationalFunction, mixture
+from dicemath._notation.evaluate import Roll, read_roll
+from dicemath._problems.repeats import bernoulli
+
+Pattern = tuple[int, ...]
+
+
+# Runs and patterns.
+
+
+@metered()
+def wait_for_run(p: Number, length: int = 1) -> UsuallyUnbounded:
+    """The number of throws until `length` successes in a row, each with chance `p`.
+
+    >>> wait = wait_for_run("1/6", 3)
+    >>> wait.mean(), wait.variance()
+    (258, 65370)
+    """
+    length = read_integer(length, "length", 1)
+    check("outcomes", length)
+    trial = bernoulli(p)
+    if 1 not in trial:
+        raise NeverEndsError("With p = 0 there is never a success. Give a chance above 0.")
+    return from_generating_function(_wait_for(trial, (1,) * length))
+
+
+@metered()
+def wait_for_pattern(roll: Roll, pattern: Iterable[int]) -> UsuallyUnbounded:
+    """The number of throws until these faces come one after another, in order.
+
+    >>> wait_for_pattern("d6", (6, 6)).mean(), wait_for_pattern("d6", (6, 5)).mean()
+    (42, 36)
+    """
+    return from_generating_function(_wait_for(read_roll(roll), _read_pattern(pattern)))
+
+
+def _read_pattern(pattern: Iterable[int]) -> Pattern:
+    faces = tuple(read_integer(face, "A face") for face in read_list(pattern, "A pattern"))
+    if not faces:
+        raise DiceError("A pattern is empty. Give its faces in order, as (6, 6).")
+    return faces
+
+
+def _wait_for(die: ExactDistribution, pattern: Pattern) -> RationalFunction:
+    """The generating function of the wait is `P / (P + (1 - x) C)` (Guibas and Odlyzko).
+
+    `P` is the pattern's chance, times `x**length`. `C` is its autocorrelation polynomial. Where the
+    pattern shifted by s agrees with itself, s more throws can complete it again, and `C` has their
+    chance times `x**s`. For (6, 6) on a d6, `P` is `x**2 / 36` and `C` is `1 + x / 6`.
+    """
+    chances = {face: algebra.quotient(die[face]) for face in set(pattern)}
+    for face, (numerator, _) in chances.items():
+        if not numerator:
+            raise NeverEndsError(f"The roll never shows {brief(face)}. Wait for what it can show.")
+    charge(costs.overlaps([chances[face] for face in pattern]))
+    overlaps = {}
+    ending = 1, 1  # the chance of the last `shift` faces
+    for shift, face in enumerate(reversed(pattern)):
+        if pattern[shift:] == pattern[: len(pattern) - shift]:
+            overlaps[shift] = ending
+        ending = quotients.multiply(ending, chances[face])
+    weight, total = ending
+    whole = {len(pattern): weight}
+    correlation = {shift: part * (total // scale) for shift, (part, scale) in overlaps.items()}
+    return RationalFunction(whole, polynomials.add(whole, polynomials.difference(correlation)), ONE)
+
+
+@metered()
+def first_pattern(roll: Roll, patterns: Iterable[Iterable[int]]) -> Table[Pattern]:
+    """For each pattern, the chance that it comes before all the others, as in Penney's game.
+
+    >>> first_pattern("d2", [(1, 2, 2), (2, 2, 2)])
+    (1, 2, 2)  7/8  0.87500
+    (2, 2, 2)  1/8  0.12500
+    """
+    die = read_roll(roll)
+    goals = [_read_pattern(pattern) for pattern in read_list(patterns, "patterns")]
+    if not goals:
+        raise DiceError("There are no patterns. Give some, as [(1, 2), (2, 2)].")
+    endings = _pattern_race(die, goals).endings()
+    if not endings:
+        raise NeverEndsError("The roll can show none of these patterns. Use faces that it has.")
+
+    def winner(last_throws: Pattern) -> Pattern:
+        first, *tied = (goal for goal in goals if last_throws[-len(goal) :] == goal)
+        if tied:
+            raise DiceError(
+                f"{brief(first)} and {brief(tied[0])} can be completed by the same throw, "
+                "so neither is first. Leave one out."
+            )
+        return first
+
+    wins = endings.group(winner)
+    return table_of({goal: wins.get(goal, algebra.ZERO) for goal in goals})
+
+
+def _pattern_race(die: ExactDistribution, goals: list[Pattern]) -> Chain:
+    """A state is the longest run of latest throws that begins a pattern (Aho and Corasick)."""
+    chances = {face: die[face] for goal in goals for face in goal}
+    any_other_face = 1 - sum(chances.values(), algebra.ZERO)
+    charge(costs.pattern_race(len(chances), goals))
+    beginnings = {goal[:length] for goal in goals for length in range(len(goal) + 1)}
+    complete = set(goals)
+
+    def suffixes(throws: Pattern) -> Iterable[Pattern]:
+        return (throws[start:] for start in range(len(throws) + 1))
+
+    def step(latest: Pattern) -> list[tuple[Pattern, Exact]] | None:
+        if not complete.isdisjoint(suffixes(latest)):
+            return None
+        moves: list[tuple[Pattern, Exact]] = [((), any_other_face)]
+        for face, chance in chances.items():
+            longest = next(run for run in suffixes((*latest, face)) if run in beginnings)
+            moves.append((longest, chance))
+        return moves
+
+    return Chain((), step)
+
+
+# The coupon collector.
+
+
+@metered()
+def wait_for_all(roll: Roll) -> UsuallyUnbounded:
+    """The number of throws until every outcome has come at least once: the coupon collector.
+
+    >>> wait_for_all("d6").mean()
+    147/10
+    """
+    die = read_roll(roll)
+    if not isinstance(die, Distribution):
+        raise NeverEndsError("An unbounded roll never shows all its outcomes. Clamp it first.")
+    if len(die) == 1:
+        return Distribution([1])
+    if exact_law(die).is_numeric:
+        return from_law(_CouponCollector(*weights_of(die)))
+    return _collection_game(die).length()
+
+
+def _collection_game(die: Distribution) -> Chain:
+    """For symbolic weights. A state is how many faces of each chance are still missing."""
+    faces_by_chance = Counter(die.values())
+
+    def step(missing: tuple[int, ...]) -> list[tuple[tuple[int, ...], Exact]] | None:
+        if not any(missing):
+            return None
+        moves = [
+            ((*missing[:i], count - 1, *missing[i + 1 :]), count * chance)
+            for i, (count, chance) in enumerate(zip(missing, faces_by_chance))
+        ]
+        nothing_new = 1 - sum((chance for _, chance in moves), algebra.ZERO)
+        return [*moves, (missing, nothing_new)]
+
+    return Chain(tuple(faces_by_chance.values()), step)
+
+
+class _CouponCollector(WaitingTime):
+    """The last face to come, by inclusion and exclusion over the first of each set of faces.
+
+    The wait for any face of a set is geometric, and depends only on the set's weight w. Sets of odd
+    size count once, and those of even size minus once. Those signs, summed for each w, are the
+    coefficients of `1 - product(1 - x**weight)`, so the sets are never listed.
+    """
+
+    def __init__(self, terms: Terms, total: int) -> None:
+        faces_by_weight = Counter(terms.values())
+        expect(costs.subset_weights(faces_by_weight.values(), total))
+        signs = {0: -1}
+        for weight, faces in faces_by_weight.items():
+            signs = polynomials.multiply(signs, power({0: 1, weight: -1}, faces))
+        self._signs = {weight: sign for weight, sign in signs.items() if weight}
+        self._total = total
+        super().__init__(len(terms), near=0)  # a jump costs no more than one power for each wait
+
+    def _geometric_waits(self) -> list[tuple[int, RationalFunction]]:
+        """Each has the generating function `w x / (total - (total - w) x)`."""
+        total = self._total
+        return [
+            (sign, RationalFunction({1: w}, polynomials.collect([(0, total), (1, w - total)]), ONE))
+            for w, sign in self._signs.items()
+        ]
+
+    @metered()
+    def raw_moment(self, n: int) -> Quotient:
+        charge(costs.geometric_moments(len(self._signs), self._total, n))
+        waits = self._geometric_waits()
+        return quotients.add_all(quotients.multiply((s, 1), wait.moment(n)) for s, wait in waits)
+
+    @metered()
+    def derive_generating_function(self) -> RationalFunction:
+        expect(costs.geometric_sum(len(self._signs), self._total))
+        return mixture(self._geometric_waits(), 1)
+
+    def first_tails(self, known: list[Quotient], count: int) -> list[Quotient]:
+        return known + self._tails(len(known), count - len(known))
+
+    def far_tail(self, n: int) -> Quotient:
+        return self._tails(n, 1)[0]
+
+    def _tails(self, first: int, count: int) -> list[Quotient]:
+        """From `low + first` on. A geometric wait passes t throws if they all miss its set."""
+        throws = self.low + first - 1
+        charge(costs.geometric_tails(len(self._signs), self._total, throws, count))
+        misses = [self._total - weight for weight in self._signs]
+        terms = [sign * miss**throws for sign, miss in zip(self._signs.values(), misses)]
+        denominator = self._total**throws
+        tails = []
+        for _ in range(count):
+            tails.append((sum(terms), denominator))
+            terms = [term * miss for term, miss in zip(terms, misses)]
+            denominator *= self._total
+        return tails

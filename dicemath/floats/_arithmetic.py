@@ -1,0 +1,301 @@
+"""The float `Numerics`: each operation on arrays of chances.
+
+An unbounded law has no array. An operation on one is done exactly, and its result is rounded.
+"""
+
+import math
+import operator
+from collections.abc import Callable, Iterable
+from functools import wraps
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dicemath._base import costs
+from dicemath._base.errors import BOUND_THE_DICE, DiceError, always_rerolled, impossible_event
+from dicemath._base.limits import capped, charge, expect, metered, without_twin
+from dicemath._base.reading import Event, read_real
+from dicemath._distributions import arithmetic as exact
+from dicemath._distributions.exact_laws import ExactLaw
+from dicemath._distributions.law import Law, listed_outcomes
+from dicemath._distributions.weights import read_weights
+from dicemath.floats._laws import (
+    SMALLEST_CHANCE,
+    ArrayLaw,
+    FloatLaw,
+    RoundedLaw,
+    as_fraction,
+    check_range,
+    gathered,
+    rounded_law,
+    too_rare,
+)
+from dicemath.floats._table import Floats, Integers, Table
+
+INFINITY = math.inf
+read_number = read_real
+square_root = math.sqrt
+
+_LIFT = 2.0**500  # keeps products clear of the subnormal floats, which are slow and coarse
+
+
+def table_of(values: dict[int, float]) -> Table[int]:
+    return Table(values)
+
+
+def adopt(law: Law[Any]) -> FloatLaw | None:
+    if isinstance(law, ExactLaw):
+        return rounded_law(law)
+    return law if isinstance(law, FloatLaw) else None
+
+
+def constant(k: int) -> ArrayLaw:
+    check_range(k)
+    return ArrayLaw([k], [1.0])
+
+
+def _or_exactly(
+    exact_operation: Callable[..., ExactLaw],
+) -> Callable[[Callable[..., ArrayLaw]], Callable[..., FloatLaw]]:
+    """Give an operation its laws as arrays, or if one is unbounded, use the exact operation."""
+
+    def decorate(operation: Callable[..., ArrayLaw]) -> Callable[..., FloatLaw]:
+        @metered()
+        @wraps(operation)
+        def run(*arguments: object) -> FloatLaw:
+            arguments = tuple(map(_listed_if_bounded, arguments))
+            laws = [argument for argument in arguments if isinstance(argument, FloatLaw)]
+            if all(isinstance(law, ArrayLaw) for law in laws):
+                return operation(*arguments)
+            with without_twin(BOUND_THE_DICE):
+                return rounded_law(exact_operation(*map(_made_exact, arguments)))
+
+        return run
+
+    return decorate
+
+
+def _listed_if_bounded(value: object) -> object:
+    if isinstance(value, ArrayLaw) or not isinstance(value, FloatLaw):
+        return value
+    if value.low is None or value.high is None:
+        return value
+    return value.listed(value.low, value.high)
+
+
+def _made_exact(value: object) -> Any:
+    return value.exact() if isinstance(value, FloatLaw) else value
+
+
+# Sums.
+
+
+def shift(law: FloatLaw, k: int) -> FloatLaw:
+    return law.affine(1, k)
+
+
+def negate(law: FloatLaw) -> FloatLaw:
+    return law.affine(-1, 0)
+
+
+@_or_exactly(exact.absolute)
+def absolute(law: ArrayLaw) -> ArrayLaw:
+    return gathered(abs(law.outcomes), law.chances)
+
+
+def trimmed(values: Floats) -> tuple[int, Floats]:
+    """The index of the first value that is not 0, and the values from there to the last."""
+    found = np.flatnonzero(values)
+    if not found.size:
+        return 0, values[:0]
+    return int(found[0]), values[found[0] : found[-1] + 1]
+
+
+def convolve(a: Floats, b: Floats) -> Floats:
+    """The product of two polynomials, term by term: a Fourier transform would bury the tails.
+
+    Only the stretch that has not underflowed is multiplied. For a sum of n dice that is about
+    77 standard deviations wide, so the cost grows as n, not as its square.
+    """
+    product = np.zeros(len(a) + len(b) - 1)
+    a_start, a = trimmed(a)
+    b_start, b = trimmed(b)
+    if a.size and b.size:
+        charge(costs.convolution(a.size, b.size))
+        start = a_start + b_start
+        product[start : start + a.size + b.size - 1] = np.convolve(a * _LIFT, b * _LIFT) / _LIFT**2
+    return product
+
+
+def _stride(law: ArrayLaw) -> int:
+    """The largest step on which the outcomes lie, or 0 if there is only one."""
+    if law.high - law.low < len(law):
+        return int(len(law) > 1)
+    return int(np.gcd.reduce(law.outcomes - law.low))
+
+
+def _sum(a: ArrayLaw, b: ArrayLaw) -> ArrayLaw:
+    low = a.low + b.low
+    high = a.high + b.high
+    check_range(low, high)
+    step = math.gcd(_stride(a), _stride(b)) or 1
+    slots = (high - low) // step + 1
+    if slots > len(a) * len(b):  # the outcomes are so far apart that pairs are fewer than slots
+        return _pairwise(a, b, operator.add)
+    charge(costs.array(slots))
+    a_places = (a.outcomes - a.low) // step
+    b_places = (b.outcomes - b.low) // step
+    chances = convolve(_spread(a_places, a.chances), _spread(b_places, b.chances))
+    outcomes = np.arange(low, high + 1, step)
+    if len(a) + len(b) <= slots:  # there are gaps, which the sum may keep
+        possible = _sum_set(a_places, b_places)
+        outcomes = outcomes[possible]
+        chances = chances[possible]
+    return ArrayLaw(outcomes, chances / chances.sum())
+
+
+def _spread(places: Integers, chances: Floats) -> Floats:
+    return np.asarray(np.bincount(places, chances), np.float64)
+
+
+def _sum_set(a_places: Integers, b_places: Integers) -> NDArray[np.bool_]:
+    """Which sums can happen. A chance of 0 cannot say, since it may have underflowed."""
+    from scipy.signal import fftconvolve
+
+    charge(costs.sorting(a_places[-1] + b_places[-1] + 1))
+    ways = fftconvolve(np.bincount(a_places).astype(float), np.bincount(b_places).astype(float))
+    return np.asarray(ways > 0.5)
+
+
+def _repeated(law: ArrayLaw, count: int) -> ArrayLaw:
+    """By repeated doubling."""
+    check_range(count * law.low, count * law.high)
+    mean_gap = (law.high - law.low) / max(len(law) - 1, 1) or 1
+    expect(costs.float_power(len(law), count, math.sqrt(law.variance()) / mean_gap))
+    total = constant(0)
+    for bit in f"{count:b}":
+        total = _sum(total, total)
+        if bit == "1":
+            total = _sum(total, law)
+    return total
+
+
+add = _or_exactly(exact.add)(_sum)
+repeat = _or_exactly(exact.repeat)(_repeated)
+
+
+@_or_exactly(exact.compound)
+def compound(count: ArrayLaw, law: ArrayLaw) -> ArrayLaw:
+    """Each possible number of rolls adds a few more to the sum for the number before it."""
+    expect(costs.array(float(count.outcomes.sum(dtype=float)) * (len(law) - 1)))
+    sums = [constant(0)]
+    for more in np.diff(count.outcomes, prepend=0).tolist():
+        sums.append(_sum(sums[-1], _repeated(law, more)))
+    return _mixture(zip(count.chances, sums[1:]))
+
+
+# Products and quotients.
+
+
+def _pairwise(a: ArrayLaw, b: ArrayLaw, operation: Callable[[Any, Any], Any]) -> ArrayLaw:
+    expect(costs.sorting(len(a) * len(b)))
+    outcomes = operation(a.outcomes[:, None], b.outcomes)
+    return gathered(outcomes, np.asarray(np.outer(a.chances, b.chances), np.float64))
+
+
+def multiply(a: FloatLaw, b: FloatLaw) -> FloatLaw:
+    if b.low and b.low == b.high:
+        return a.affine(b.low, 0)
+    return _product(a, b)
+
+
+@_or_exactly(exact.multiply)
+def _product(a: ArrayLaw, b: ArrayLaw) -> ArrayLaw:
+    check_range(*(i * j for i in (a.low, a.high) for j in (b.low, b.high)))
+    return _pairwise(a, b, operator.mul)
+
+
+@_or_exactly(exact.floor_divide)
+def floor_divide(a: ArrayLaw, b: ArrayLaw) -> ArrayLaw:
+    return _pairwise(a, b, operator.floordiv)
+
+
+@_or_exactly(exact.modulo)
+def modulo(a: ArrayLaw, b: ArrayLaw) -> ArrayLaw:
+    return _pairwise(a, b, operator.mod)
+
+
+# Reshaping.
+
+
+def given(law: FloatLaw, event: Event[int]) -> FloatLaw:
+    if isinstance(law, RoundedLaw):  # its far chances would underflow before they were divided
+        return rounded_law(exact.given(law.exact(), event))
+    if not isinstance(law, ArrayLaw):
+        event = listed_outcomes(event)
+        law = law.listed(min(event, default=0) - 1, max(event, default=0) + 1)
+    return _only(law, law.mask(event))
+
+
+def _only(law: ArrayLaw, mask: NDArray[np.bool_]) -> ArrayLaw:
+    if not mask.any():
+        raise impossible_event()
+    total = law.chances[mask].sum()
+    if total < SMALLEST_CHANCE:
+        raise too_rare()
+    return ArrayLaw(law.outcomes[mask], law.chances[mask] / total)
+
+
+@_or_exactly(exact.reroll)
+def reroll(law: ArrayLaw, event: Event[int], times: int | None) -> ArrayLaw:
+    """The same mixture as in the exact `reroll`."""
+    rerolled = law.mask(event)
+    if rerolled.all() and times is None:
+        raise always_rerolled()
+    if rerolled.all() or times == 0:
+        return law
+    missed = _only(law, ~rerolled)
+    if times is None:
+        return missed
+    # In logarithms, so that a chance of a reroll near 1 loses nothing.
+    again = law.chances[rerolled].sum()
+    with np.errstate(divide="ignore"):
+        log_again = np.log(again) if again < 0.5 else np.log1p(-law.chances[~rerolled].sum())
+    log_all_rerolled = capped(times) * log_again
+    return _mixture([(-np.expm1(log_all_rerolled), missed), (np.exp(log_all_rerolled), law)])
+
+
+def clamp(law: FloatLaw, low: int | None, high: int | None) -> FloatLaw:
+    least, greatest = law.clamp_bounds(low, high)
+    if least is not None and greatest is not None:
+        return law.listed(least, greatest)
+    if isinstance(law, RoundedLaw):
+        return rounded_law(exact.clamp(law.exact(), low, high))
+    missing = "low" if least is None else "high"
+    raise DiceError(f"A float length can only be clamped to a finite one. Give {missing}=.")
+
+
+def replace_outcomes(law: ArrayLaw, results: Iterable[int | FloatLaw]) -> FloatLaw:
+    charge(costs.float_calls(len(law)))
+    listed = list(results)
+    numbers = [result for result in listed if isinstance(result, int)]
+    if len(numbers) == len(listed):
+        check_range(min(numbers), max(numbers))
+        return gathered(np.array(numbers, np.int64), law.chances)
+    rolls = [constant(r) if isinstance(r, int) else _listed_if_bounded(r) for r in listed]
+    arrays = [roll for roll in rolls if isinstance(roll, ArrayLaw)]
+    if len(arrays) == len(rolls):
+        return _mixture(zip(law.chances, arrays))
+    shares, total = read_weights(enumerate(map(as_fraction, law.chances.tolist())), normalize=True)
+    with without_twin(BOUND_THE_DICE):
+        parts = ((share, _made_exact(rolls[place])) for place, share in shares.items())
+        return rounded_law(exact.mix(parts, total))
+
+
+def _mixture(parts: Iterable[tuple[float, ArrayLaw]]) -> ArrayLaw:
+    shares, laws = zip(*parts)
+    expect(costs.sorting(sum(map(len, laws))))
+    outcomes = np.concatenate([law.outcomes for law in laws])
+    chances = np.concatenate([share * law.chances for share, law in zip(shares, laws)])
+    return gathered(outcomes, chances)

@@ -1,0 +1,226 @@
+"""The float laws: arrays of chances, and an exact law that is rounded as it is read."""
+
+import math
+import random
+from abc import abstractmethod
+from collections.abc import Collection
+from fractions import Fraction
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from dicemath._base import Quotient, algebra, costs
+from dicemath._base.errors import DiceError, has_symbols
+from dicemath._base.limits import charge
+from dicemath._base.reading import Event, read_event
+from dicemath._base.values import Pickled, pickled
+from dicemath._distributions.exact import from_law
+from dicemath._distributions.exact_laws import ExactLaw, PolynomialLaw, law_from, polynomial_law
+from dicemath._distributions.law import Law, first_where, listed_outcomes
+from dicemath._distributions.weights import read_weights
+from dicemath.floats._table import TIE, Floats, Integers, as_float, read_only
+
+SMALLEST_CHANCE = 1e-300  # below this a float starts to lose digits, so nothing is divided by it
+
+_TIE_REACH = 20  # how far from an exact mode to look for a tie that float weights have broken
+
+
+def too_rare() -> DiceError:
+    return DiceError("That event is too rare for floats. Use the exact dicemath.")
+
+
+def check_range(*outcomes: int) -> None:
+    if any(abs(outcome) >= 2**62 for outcome in outcomes):
+        raise DiceError("An outcome is too large for a 64-bit array. Use the exact dicemath.")
+
+
+class FloatLaw(Law[float]):
+    """Each tail is a sum of its own chances, and never 1 minus the other."""
+
+    @abstractmethod
+    def exact(self) -> ExactLaw:
+        """The exact law that this stands for, for arithmetic that arrays cannot do."""
+
+    @abstractmethod
+    def affine(self, scale: int, shift: int) -> "FloatLaw":
+        """The law of `scale * outcome + shift`, for a scale that is not 0."""
+
+    @abstractmethod
+    def listed(self, low: int, high: int) -> "ArrayLaw":
+        """The law clamped to these bounds, as arrays."""
+
+    @abstractmethod
+    def pickled(self) -> Pickled: ...
+
+    def probability(self, event: Event[int]) -> float:
+        outcomes = listed_outcomes(event)
+        charge(costs.look_ups(len(outcomes)))
+        return min(math.fsum(map(self.chance, reversed(outcomes))), 1.0)
+
+    def quantile(self, q: Quotient) -> int:
+        numerator, denominator = q
+        below = numerator / denominator
+        above = (denominator - numerator) / denominator
+
+        def is_reached(k: int) -> bool:
+            if below <= above:  # the smaller tail is the accurate one
+                return self.at_most(k) >= below * (1 - TIE)
+            return self.at_least(k + 1) <= above * (1 + TIE)
+
+        return first_where(is_reached, self.anchor)
+
+    def draw(self, rng: random.Random) -> int:
+        uniform = rng.random() or 0.5  # the quantile at 0 may be infinite
+        return self.quantile(uniform.as_integer_ratio())
+
+
+class ArrayLaw(FloatLaw):
+    """The possible outcomes in order, and their chances, which may have underflowed to 0."""
+
+    low: int
+    high: int
+
+    def __init__(self, outcomes: ArrayLike, chances: ArrayLike) -> None:
+        self.outcomes: Integers = read_only(outcomes, np.int64)
+        self.chances: Floats = read_only(chances)
+        self.low = int(self.outcomes[0])
+        self.high = int(self.outcomes[-1])
+
+    def __len__(self) -> int:
+        return len(self.outcomes)
+
+    def _count_below(self, k: int) -> int:
+        return int(np.searchsorted(self.outcomes, min(max(k, self.low), self.high + 1)))
+
+    def is_possible(self, k: int) -> bool:
+        return k <= self.high and int(self.outcomes[self._count_below(k)]) == k
+
+    def chance(self, k: int) -> float:
+        return float(self.chances[self._count_below(k)]) if self.is_possible(k) else 0.0
+
+    def at_least(self, k: int) -> float:
+        return min(float(self.chances[self._count_below(k) :].sum()), 1.0)
+
+    def at_most(self, k: int) -> float:
+        return min(float(self.chances[: self._count_below(k + 1)].sum()), 1.0)
+
+    def mask(self, event: Event[int]) -> NDArray[np.bool_]:
+        """For each outcome, whether it is in the event."""
+        if type(event) is int and self.is_possible(event):
+            return np.asarray(self.outcomes == event)
+        charge(costs.float_calls(len(self)))
+        answers = map(read_event(event), map(int, self.outcomes))
+        return np.fromiter(map(bool, answers), bool, len(self))
+
+    def probability(self, event: Event[int]) -> float:
+        return min(float(self.chances[self.mask(event)].sum()), 1.0)
+
+    def moment(self, n: int) -> float:
+        return float(np.sum(self.outcomes.astype(float) ** n * self.chances))
+
+    def variance(self) -> float:
+        heights = self.outcomes - self.low  # exact, where large outcomes as floats would not be
+        return float(np.sum((heights - np.sum(heights * self.chances)) ** 2 * self.chances))
+
+    def mode_candidates(self) -> Collection[int]:
+        return range(self.low, self.high + 1)
+
+    def exact(self) -> ExactLaw:
+        chances = map(as_fraction, self.chances.tolist())
+        return polynomial_law(*read_weights(zip(self.outcomes.tolist(), chances), normalize=True))
+
+    def affine(self, scale: int, shift: int) -> "ArrayLaw":
+        check_range(scale, shift, scale * self.low + shift, scale * self.high + shift)
+        order = slice(None, None, 1 if scale > 0 else -1)
+        return ArrayLaw((self.outcomes * scale + shift)[order], self.chances[order])
+
+    def listed(self, low: int, high: int) -> "ArrayLaw":
+        least, greatest = (min(max(end, low), high) for end in (self.low, self.high))
+        check_range(least, greatest)
+        return gathered(self.outcomes.clip(least, greatest), self.chances)
+
+    def pickled(self) -> Pickled:
+        return pickled("floats.Distribution/1", self.outcomes.tolist(), self.chances.tolist())
+
+
+class RoundedLaw(FloatLaw):
+    """An unbounded exact law, with each answer rounded once. So floats cut nothing off either."""
+
+    def __init__(self, law: ExactLaw) -> None:
+        self._law = law
+        self.low = law.low
+        self.high = law.high
+
+    def is_possible(self, k: int) -> bool:
+        return self._law.is_possible(k)
+
+    def chance(self, k: int) -> float:
+        return _nearest_float(self._law.point_mass(k))
+
+    def at_least(self, k: int) -> float:
+        return _nearest_float(self._law.upper_tail(k))
+
+    def at_most(self, k: int) -> float:
+        return _nearest_float(self._law.lower_tail(k))
+
+    def probability(self, event: Event[int]) -> float:
+        return as_float(self._law.probability(event))
+
+    def moment(self, n: int) -> float:
+        return as_float(self._law.moment(n))
+
+    def variance(self) -> float:
+        return as_float(self._law.variance())
+
+    def mode_candidates(self) -> Collection[int]:
+        modes = self._law.mode_candidates()
+        return {mode + step for mode in modes for step in range(-_TIE_REACH, _TIE_REACH + 1)}
+
+    def exact(self) -> ExactLaw:
+        return self._law
+
+    def affine(self, scale: int, shift: int) -> FloatLaw:
+        return rounded_law(
+            law_from(self._law.generating_function().stretched(scale).shifted(shift))
+        )
+
+    def listed(self, low: int, high: int) -> ArrayLaw:
+        law = rounded_law(law_from(self._law.clamped(low, high)))
+        assert isinstance(law, ArrayLaw)
+        return law
+
+    def pickled(self) -> Pickled:
+        return pickled("floats.Rounded/1", from_law(self._law))
+
+
+def rounded_law(law: ExactLaw) -> FloatLaw:
+    """The float twin of any exact law."""
+    if not law.is_numeric:
+        raise has_symbols("A float distribution")
+    if not isinstance(law, PolynomialLaw):
+        return RoundedLaw(law)
+    check_range(law.low, law.high)
+    charge(costs.float_calls(len(law.stored)))
+    return ArrayLaw(list(law.outcomes()), rounded_chances(law))
+
+
+def rounded_chances(law: PolynomialLaw) -> list[float]:
+    return [numerator / denominator for numerator, denominator in algebra.coefficients(law.stored)]
+
+
+def gathered(outcomes: Integers, chances: Floats) -> ArrayLaw:
+    """The law of outcomes in any order and shape. Repeats add up."""
+    charge(costs.sorting(outcomes.size))
+    distinct, places = np.unique(outcomes, return_inverse=True)
+    return ArrayLaw(distinct, np.bincount(places.ravel(), chances.ravel(), len(distinct)))
+
+
+def as_fraction(chance: float) -> Fraction:
+    """A short fraction that rounds to this float, as 1/6 does, or else the float's own value."""
+    short = Fraction(chance).limit_denominator(10**6)
+    return short if float(short) == chance else Fraction(chance)
+
+
+def _nearest_float(chance: Quotient) -> float:
+    numerator, denominator = chance
+    return abs(numerator / denominator)  # a denominator may be negative, and give -0.0

@@ -1,0 +1,233 @@
+"""Running totals, doubles and binomials in floats. Only positive terms are added."""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+import dicemath
+from dicemath._base import costs
+from dicemath._base.limits import capped, charge, expect, metered
+from dicemath._base.reading import read_integer, read_probability, read_real
+from dicemath._distributions import exact
+from dicemath._problems.repeats import read_dice
+from dicemath._problems.running_totals import check_advances
+from dicemath.floats import _arithmetic
+from dicemath.floats._arithmetic import convolve, trimmed
+from dicemath.floats._distribution import (
+    Distribution,
+    Roll,
+    UsuallyFinite,
+    finite_stand_in,
+    from_arrays,
+    from_law,
+    read_roll,
+    rounded,
+)
+from dicemath.floats._laws import ArrayLaw, FloatLaw, check_range
+from dicemath.floats._table import Floats, Real, Table, table_of
+
+_FLAT = 1e-13  # each hit is an average of those before, so once they are this close, all are
+_BLOCK = 2048  # squares that are filtered between two looks at whether the hits are flat
+
+
+# Running totals.
+
+
+class _Moves(NamedTuple):
+    """A throw that is not 0, in units of the largest `step` that divides every face."""
+
+    chances: Floats  # of moving 0, 1, 2, ... steps
+    step: int
+
+
+def _read_advancing_roll(roll: Roll) -> FloatLaw:
+    law = read_roll(roll)
+    check_advances(from_law(law))
+    return law
+
+
+def _moves(law: FloatLaw, high: int | None = None) -> _Moves:
+    moving = finite_stand_in(law, high)
+    if moving.low == 0:
+        moving = finite_stand_in(_arithmetic.reroll(moving, 0, None))
+    step = int(np.gcd.reduce(moving.outcomes))
+    charge(costs.array(moving.high // step))
+    return _Moves(np.bincount(moving.outcomes // step, moving.chances).astype(float), step)
+
+
+def _renew(moves: Floats, inflow: Floats, carry: Floats | None = None) -> tuple[Floats, Floats]:
+    """The renewal equation `u[n] = inflow[n] + sum(moves[k] * u[n - k])`, as a linear filter.
+
+    It also gives the filter's carry: the chance that the first total past the end of `inflow` is
+    0, 1, 2, ... beyond it.
+    """
+    from scipy.signal import lfilter
+
+    charge(costs.linear_filter(len(inflow), len(moves)))
+    carry = np.zeros(len(moves) - 1) if carry is None else carry
+    hits, carry = lfilter([1.0], np.append(1.0, -moves[1:]), inflow, zi=carry)
+    return hits, np.asarray(carry)
+
+
+def _overshoot(moves: Floats, target: int) -> Floats:
+    """The chance that the first total at or past `target` is 0, 1, 2, ... beyond it.
+
+    Squaring that polynomial doubles the target, as in `series.remainder`.
+    """
+    reach = len(moves) - 1
+    stops = [target]
+    while not costs.is_near(stops[-1], 3 * reach):
+        stops.append((stops[-1] - reach) // 2)
+    expect(costs.float_jump(reach, len(stops), target))
+    overshoot = np.ones(1)
+    reached = 0
+    for stop in reversed(stops):
+        doubled = convolve(overshoot, overshoot)
+        to_go = stop - 2 * reached
+        inflow = np.pad(doubled, (0, max(to_go + reach - len(doubled), 0)))
+        _, crossed = _renew(moves, inflow[:to_go])
+        overshoot = crossed + inflow[to_go:]
+        overshoot /= overshoot.sum()  # or rounding would be doubled with each squaring
+        reached = stop
+    return overshoot
+
+
+@metered()
+def hit_probabilities(roll: Roll = "2d6", up_to: int = 39) -> Table[int]:
+    """For each square from 1 to `up_to`, the probability that the running total lands on it.
+
+    >>> hit_probabilities("d2", 3)[3]
+    0.625
+    """
+    law = _read_advancing_roll(roll)
+    up_to = read_integer(up_to, "up_to", 0)
+    charge(costs.array(up_to))
+    moves, step = _moves(law, up_to + 1)
+    squares = np.zeros(up_to + 1)
+    hits = squares[::step]
+    hits[0] = 1.0
+    limit = 1 / np.dot(moves, np.arange(len(moves)))
+    carry = moves[1:].copy()
+    block = max(_BLOCK, 2 * len(moves))
+    for start in range(1, len(hits), block):
+        found, carry = _renew(moves, np.zeros(min(block, len(hits) - start)), carry)
+        hits[start : start + block] = found
+        if np.ptp(found[-len(moves) :]) <= _FLAT * limit:
+            hits[start + block :] = limit
+            break
+    return table_of(range(1, up_to + 1), np.minimum(squares, 1, out=squares)[1:])
+
+
+@metered()
+def hit_probability(roll: Roll, square: int) -> float:
+    """The probability that the running total lands on one square, however far.
+
+    >>> round(hit_probability("2d6", 10**15), 12)
+    0.142857142857
+    """
+    law = _read_advancing_roll(roll)
+    square = read_integer(square, "square", 0)
+    moves, step = _moves(law, square + 1)
+    if square == 0:
+        return 1.0
+    return 0.0 if square % step else float(_overshoot(moves, square // step)[0])
+
+
+@metered()
+def stopping_totals(roll: Roll = "d6", target: int = 15) -> UsuallyFinite:
+    """The total on which repeated rolls first reach `target` or more.
+
+    >>> round(stopping_totals("d6", 1_000_000)[1_000_000], 6)
+    0.285714
+    """
+    law = _read_advancing_roll(roll)
+    target = read_integer(target, "target")
+    if target <= 0 or not isinstance(law, ArrayLaw):
+        return rounded(dicemath.stopping_totals(exact.from_law(law.exact()), target))
+    check_range(target + law.high)
+    moves, step = _moves(law)
+    steps = -(-target // step)
+    chances = _overshoot(moves, steps)
+    beyond = np.flatnonzero(chances)
+    return from_arrays((steps + beyond) * step, chances[beyond])
+
+
+@metered()
+def stopping_rolls(roll: Roll = "d6", target: int = 15) -> UsuallyFinite:
+    """The number of throws that it takes for the total to reach `target` or more.
+
+    >>> round(stopping_rolls("d6", 1000).mean(), 3)
+    286.19
+    """
+    law = _read_advancing_roll(roll)
+    target = read_integer(target, "target")
+    if target <= 0 or law.low == 0:  # throws of 0 can make it unbounded
+        return rounded(dicemath.stopping_rolls(exact.from_law(law.exact()), target))
+    moves, step = _moves(law, target)
+    target = -(-target // step)
+    faces = np.flatnonzero(moves).tolist()
+    fewest = -(-target // faces[-1])
+    most = -(-target // faces[0])
+    mean = law.moment(1) / step
+    deviation = math.sqrt(law.variance()) / step
+    expect(costs.float_stopping_rolls(most, target, mean, deviation, len(moves)))
+
+    chances = np.zeros(most + 1)
+    short_totals = np.ones(1)  # the chances of the totals from `low` up to the target
+    low = 0
+    for throw in range(1, most + 1):
+        totals = convolve(short_totals, moves)
+        chances[throw] = totals[target - low :].sum()
+        underflowed, short_totals = trimmed(totals[: target - low])
+        low += underflowed
+        if not short_totals.size:
+            break
+    return from_arrays(np.arange(fewest, most + 1), chances[fewest:] / chances.sum())
+
+
+# Repeated trials.
+
+
+@metered()
+def doubles_probability(in_a_row: int = 1, *, dice: Iterable[Roll] = ("d6", "d6")) -> float:
+    """The probability of rolling doubles `in_a_row` times in a row.
+
+    >>> f"{doubles_probability(300):.3e}"
+    '3.586e-234'
+    """
+    in_a_row = read_integer(in_a_row, "in_a_row", 0)
+    laws = list(map(read_roll, read_dice(dice)))
+    finite = [law for law in laws if isinstance(law, ArrayLaw)]
+    sources = [min(finite, key=len)] if finite else map(finite_stand_in, laws)
+    faces = {face for law in sources for face in law.outcomes.tolist()}
+    charge(costs.look_ups(len(faces) * len(laws)))
+    alike = math.fsum(math.prod(law.chance(face) for law in laws) for face in sorted(faces))
+    return float(min(alike, 1.0) ** capped(in_a_row))
+
+
+def binomial(trials: int, p: Real) -> Distribution:
+    """The number of successes in `trials` tries, each with chance `p`.
+
+    >>> round(binomial(1_000_000, 0.5).at_least(500_000), 4)
+    0.5004
+    """
+    from scipy.stats import binom
+
+    trials = read_integer(trials, "trials", 0)
+    numerator, denominator = read_probability(p, "p", read_real)
+    success = numerator / denominator
+    failure = (denominator - numerator) / denominator
+    if not (success and failure):
+        return Distribution([trials if success else 0])
+    charge(costs.array(trials))
+    counts = np.arange(trials + 1)
+    chances = np.zeros(trials + 1)
+    # Count the rarer result, since 1 - p would round a tiny chance of failure away.
+    rarer = min(success, failure)
+    mean = int(trials * rarer)
+    reach = int(40 * math.sqrt(trials * rarer)) + 800  # further from the mean, a chance underflows
+    near = slice(max(mean - reach, 0), mean + reach)
+    chances[near] = binom.pmf(counts[near], trials, rarer)
+    return from_arrays(counts, chances if success <= failure else chances[::-1])

@@ -1,0 +1,29 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dicemath._kernels import (
+    encodings,
+    order_statistics,
+)
+from tests import naive
+
+
+@given(
+    st.dictionaries(st.integers(0, 7), st.integers(1, 9), min_size=1, max_size=4),
+    st.integers(2, 5),
+    st.integers(0, 3),
+)
+def test_both_ways_of_keeping_like_dice_match_enumeration(die, n, dropped):
+    k, die = max(n - dropped, 2), {face - min(die): weight for face, weight in die.items()}
+    expected = naive.enumerate_rolls(lambda *roll: sum(sorted(roll)[-k:]), *[die] * n)
+    assert order_statistics.like_dice_by_horner(die, n, k, encodings.packed(40)) == expected
+    assert order_statistics.like_dice_by_recurrence(die, n, k) == expected
+
+
+@pytest.mark.parametrize("n", [12, 60])
+def test_the_recurrence_for_a_fair_die_matches_horners_rule(n):
+    die = dict.fromkeys(range(14), 1)
+    assert order_statistics.like_dice_by_recurrence(
+        die, n, 11
+    ) == order_statistics.like_dice_by_horner(die, n, 11, encodings.packed(300))
