@@ -18,6 +18,7 @@ from dicemath._base.limits import capped, check, expect
 
 Dice = Sequence[tuple[Terms, int]]  # each kind of die in a pool, and how many there are
 
+_DIGITS_PER_BIT = math.log10(2)
 _WORD = 30  # bits in one digit of a CPython integer
 _KARATSUBA = 70  # digits from which CPython multiplies in n**1.585 steps
 _STEP = 100  # one pass of a Python loop, with a dict look-up
@@ -85,8 +86,9 @@ def pool_bits(dice: Dice) -> float:
 def answer(count: float, bits: float) -> float:
     """Holding `count` numbers. At 5 a bit, the work limit also keeps memory well under 1 GB."""
     check("outcomes", count)
-    check("digits", capped(bits) * math.log10(2))
-    return capped(count) * (1500 + 5 * capped(bits))
+    bits = capped(bits)
+    check("digits", bits * _DIGITS_PER_BIT)
+    return capped(count) * (1500 + 5 * bits)
 
 
 def check_answer(count: float, bits: float) -> None:
@@ -100,7 +102,8 @@ def check_power(number: int, exponent: int) -> None:
 
 def fair_die(sides: int) -> float:
     """Its faces share one fraction, so it takes half of what another answer would."""
-    return answer(sides, 0) / 2
+    check("outcomes", sides)
+    return 750 * sides
 
 
 def product(bits: float, other_bits: float) -> float:

@@ -15,16 +15,9 @@ import sympy
 if not TYPE_CHECKING:
     Exact = sympy.Expr
 else:
-    # pyright reads sympy's source. For mypy, a base class from sympy would allow any attribute.
-    MYPY = False
-    if MYPY:
-        from collections.abc import Hashable as _Base
-    else:
-        from sympy import Rational as _Base
-
     _Other: TypeAlias = SupportsFloat | SupportsComplex | Decimal
 
-    class Exact(_Base, numbers.Rational):
+    class _Declared(numbers.Rational):
         p: int
         q: int
         is_Rational: bool
@@ -84,3 +77,12 @@ else:
         is_negative: bool | None
         is_nonnegative: bool | None
         is_nonpositive: bool | None
+
+    # pyright reads sympy's source. For mypy, a base class from sympy would allow any attribute.
+    MYPY = False
+    if MYPY:
+
+        class Exact(_Declared): ...
+    else:
+
+        class Exact(_Declared, sympy.Rational): ...

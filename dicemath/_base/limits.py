@@ -148,7 +148,8 @@ def expect(work: float) -> None:
 def charge(work: float) -> None:
     """Count work that is about to start, or refuse it."""
     expect(work)
-    _count(work)
+    if _meter.get():
+        _count(work)
 
 
 def _count(work: float) -> None:

@@ -193,7 +193,7 @@ class PolynomialLaw(ExactLaw):
         return algebra.coefficient(self.stored, k - self.low)
 
     def chance(self, k: int) -> Exact:
-        return algebra.exact(*self.point_mass(k))  # it is stored in lowest terms
+        return algebra.exact(*algebra.coefficient(self.stored, k - self.low))  # in lowest terms
 
     def is_possible(self, k: int) -> bool:
         return (k - self.low,) in self.stored
