@@ -14,8 +14,9 @@ from dicemath._distributions.display import as_decimal, as_percent
 from dicemath._distributions.exact import Distribution, UnboundedDistribution, d
 from dicemath._distributions.explode import explode
 from dicemath._distributions.table import Table
+from dicemath._distributions.tally import Tally
 from dicemath._notation.evaluate import parse
-from dicemath._pools.pool import Pool, combine
+from dicemath._pools.pool import Pool, combine, joint
 from dicemath._problems.equivalent import equivalent_dice
 from dicemath._problems.repeats import binomial, doubles_probability
 from dicemath._problems.running_totals import (
@@ -47,6 +48,7 @@ __all__ = [
     "NotationError",
     "Pool",
     "Table",
+    "Tally",
     "UnboundedDistribution",
     "as_decimal",
     "as_percent",
@@ -63,6 +65,7 @@ __all__ = [
     "hit_limit",
     "hit_probabilities",
     "hit_probability",
+    "joint",
     "limits",
     "parse",
     "stopping_rolls",

@@ -10,7 +10,8 @@ from dicemath._base import algebra
 from dicemath._base.errors import DiceError
 from dicemath._base.exact import Exact
 from dicemath._base.reading import read_integer
-from dicemath._distributions.exact import Distribution, exact_law
+from dicemath._distributions.base import coded_of
+from dicemath._distributions.exact import Distribution
 from dicemath._notation.evaluate import Roll, read_roll
 
 try:
@@ -141,5 +142,6 @@ def outcomes(roll: Roll) -> st.SearchStrategy[int]:
     die: Any = read_roll(roll)
     if isinstance(die, Distribution):
         return st.sampled_from(list(die))
-    possible = [outcome for outcome in exact_law(die).window(_UNBOUNDED_WINDOW) if outcome in die]
+    law, coding = coded_of(die)
+    possible = list(coding.decode_all(filter(law.is_possible, law.window(_UNBOUNDED_WINDOW))))
     return st.sampled_from(possible)

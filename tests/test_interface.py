@@ -134,6 +134,12 @@ VALUES = {
     "float-chain": lambda: walk(floats.Chain),
     "float-length": lambda: walk(floats.Chain).length(),
     "float-length-moved": lambda: 10 - walk(floats.Chain).length() * 2,
+    "tally": lambda: dm.Tally(hit=2, miss=0),
+    "tallies": lambda: 2 @ dm.Distribution([dm.Tally(hit=1), dm.Tally(miss=1)]),
+    "labels": lambda: dm.Distribution({"win": P, ("draw", 1): (1 - P) / 2, 0: (1 - P) / 2}),
+    "fractions": lambda: d(4) / 3,
+    "unbounded-fractions": lambda: dm.parse("d4!") / 3,
+    "float-labels": lambda: floats.Distribution({"H": 0.25, "T": 0.75}),
     "estimate": lambda: floats.Estimate(0.5, 0.25, 0.75, 16),
     "error": lambda: dm.LimitError("too large"),
 }

@@ -25,6 +25,7 @@ def test_the_right_uses_run():
     typed_uses.kinds_of_result()
     typed_uses.exact_values()
     typed_uses.arguments(None)
+    typed_uses.other_outcomes()
 
 
 def test_mypy():

@@ -54,6 +54,16 @@ def arguments(limit: int | None) -> None:
     print(game.endings()[15].q, game.length().mean(), game.long_run().most_likely())
 
 
+def other_outcomes() -> None:
+    coin: Distribution[str] = Distribution(["H", "T"])
+    named: Distribution[str] = d(6).map(lambda k: "hit" if k > 4 else "miss")
+    green = Distribution([dm.Tally(), dm.Tally(success=1)])
+    pool: Distribution[dm.Tally] = 3 @ green + green - dm.Tally(success=1)
+    print(coin["H"].q, named.min().upper(), pool.probability(lambda r: r.success >= 1))
+    print((d(6) / 2 + Fraction(1, 3)).mean(), dm.joint(coin, d(6)).marginal(0), coin.mean(len))
+    print(Pool({green: 2}).sum(), explode(green, bool, limit=1), coin.map({"H": 1, "T": 0}))
+
+
 def mistakes() -> None:
     explode(d(6)).map(abs)  # wrong
     explode(d(6)).items()  # wrong
@@ -66,6 +76,7 @@ def mistakes() -> None:
     dm.binomial(3, 0.5)  # wrong
     d(6).at_least(2.5)  # wrong
     d(6) + 0.5  # wrong
+    Distribution(["H", "T"]).probability(lambda side: side + 1)  # wrong
     2 * d(6)  # wrong
     d(6) < 3  # wrong
     finite: Distribution = explode(d(6))  # wrong

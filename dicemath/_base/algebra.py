@@ -5,7 +5,8 @@ of them gets past this module.
 """
 
 import math
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
 from typing import Any, TypeAlias
 
 import sympy
@@ -163,6 +164,11 @@ def store_uniform(count: int) -> Stored:
     return _RATIONAL_RING.dtype(dict.fromkeys(zip(range(count)), _coefficient(1, count)))
 
 
+def with_exponents(stored: Stored, exponents: Iterable[int]) -> Stored:
+    """The same coefficients, in the same order, on other exponents."""
+    return stored.ring.dtype(zip(zip(exponents), stored.values()))
+
+
 def has_symbols(stored: Stored) -> bool:
     return not stored.ring.domain.is_QQ
 
@@ -214,27 +220,44 @@ def terms_of(polynomial: object) -> dict[int, Exact]:
     }
 
 
-def dense_poly(terms: Mapping[int, Exact]) -> Poly:
-    by_monomial = {(exponent,): value for exponent, value in terms.items()}
+def variables(names: Iterable[str], values: Iterable[Exact]) -> list[Symbol]:
+    """A symbol for each name, which must not be one that these values already use."""
+    symbols = [sympy.Symbol(name) for name in names]
+    taken = {symbol.name for value in values for symbol in value.free_symbols}
+    for symbol in symbols:
+        if symbol.name in taken:
+            raise DiceError(
+                f"The name {symbol.name!r} is also a symbol in the weights. Rename that with subs."
+            )
+    return symbols
+
+
+def dense_poly(terms: Mapping[tuple[int, ...], Exact], symbols: Sequence[Symbol]) -> Poly:
+    """The polynomial with a coefficient for each tuple of exponents."""
     if all(value.is_Rational for value in terms.values()):
-        return sympy.Poly.from_dict(by_monomial, x, domain=sympy.QQ)
-    return sympy.Poly.from_dict(by_monomial, x)
+        return sympy.Poly.from_dict(terms, *symbols, domain=sympy.QQ)
+    return sympy.Poly.from_dict(terms, *symbols)
 
 
-def expression(terms: Collection[tuple[int, Exact]]) -> Exact:
-    """The sum of `coefficient * x**exponent`. An exponent may be negative."""
+def expression(terms: Mapping[tuple[Any, ...], Exact], symbols: Sequence[Symbol]) -> Exact:
+    """The same as an expression, in which an exponent may be negative or a fraction."""
     charge(costs.expression(len(terms)))
-    total: Exact = sympy.Add(*(value * x**exponent for exponent, value in terms))
+    products = (
+        sympy.Mul(value, *map(sympy.Pow, symbols, exponents)) for exponents, value in terms.items()
+    )
+    total: Exact = sympy.Add(*products)
     return total
 
 
-def rational_expression(numerator: Terms, denominator: Terms) -> Exact:
-    """`numerator / denominator` as an expression, with a positive constant term below."""
+def rational_expression(numerator: Terms, denominator: Terms, root: int = 1) -> Exact:
+    """`numerator / denominator` in a `root` of x, with a positive constant term below."""
     constant = denominator.get(0)
     sign = -1 if type(constant) is int and constant < 0 else 1
-    above = expression([(k, exact(sign * weight, 1)) for k, weight in numerator.items()])
-    below = expression([(k, exact(sign * weight, 1)) for k, weight in denominator.items()])
-    return above / below
+
+    def as_expression(terms: Terms) -> Exact:
+        return expression({(Fraction(k, root),): exact(sign * w, 1) for k, w in terms.items()}, [x])
+
+    return as_expression(numerator) / as_expression(denominator)
 
 
 # The three jobs on polynomials that are left to sympy. No exponent may be negative.

@@ -127,6 +127,12 @@ def each(count: float, bits: float = 0) -> float:
     return capped(count) * (4 * _STEP + capped(bits))
 
 
+def common_multiple(multiple: int, divisor: int, outcomes: int) -> float:
+    """One step of a common denominator, over which every outcome must be held."""
+    check_answer(outcomes, multiple.bit_length())
+    return 2 * division(multiple.bit_length(), divisor.bit_length())
+
+
 def look_ups(count: int) -> float:
     """Single chances, each asked of a distribution in turn."""
     return count * _CALL
@@ -205,9 +211,8 @@ def differences_to_try(terms: Terms) -> int:
     return min(len(terms) // 3, 8 if len(terms) < 2000 else 2)
 
 
-def product_by_terms(a: Terms, b: Terms) -> float:
-    pair = _STEP + product(longest(a.values()), longest(b.values()))
-    return _CALL + len(a) * len(b) * pair
+def product_by_terms(a: Terms, b: Terms, a_bits: int, b_bits: int) -> float:
+    return _CALL + len(a) * len(b) * (_STEP + product(a_bits, b_bits))
 
 
 class DenseProduct(NamedTuple):
@@ -218,9 +223,9 @@ class DenseProduct(NamedTuple):
     bits: float  # in a weight of the product
 
 
-def dense_product(a: Terms, b: Terms, step: int) -> DenseProduct:
+def dense_product(a: Terms, b: Terms, step: int, weight_bits: int) -> DenseProduct:
     slots, other_slots = ((max(terms) - min(terms)) // step + 1 for terms in (a, b))
-    bits = longest(a.values()) + longest(b.values()) + len(a).bit_length()
+    bits = weight_bits + len(a).bit_length()
     check_answer(min(slots + other_slots - 1, len(a) * len(b)), bits)
     return DenseProduct(capped(slots), capped(other_slots), bits)
 
@@ -238,8 +243,9 @@ def product_in_decimal(size: DenseProduct) -> float:
 
 def product_by_running_sums(size: DenseProduct, short: Terms, differences: int) -> float:
     """A pass along the row for each term of `short` and for each running sum."""
-    one_pass = product(longest(short.values()), size.bits) - 40  # these loops run in C
-    return (size.slots + size.other_slots) * (300 + (len(short) + differences) * one_pass)
+    short_bits = longest(short.values())
+    one_pass = product(short_bits, size.bits - short_bits) - 40  # these loops run in C
+    return (size.slots + size.other_slots) * (200 + (len(short) + differences) * one_pass)
 
 
 def _square(slots: float, bits: float) -> float:
@@ -544,11 +550,6 @@ def modify_one_roll(roll: Sized, selectors: Sized, throws: Sized, denominator: i
 def sum_listed_rolls(rolls: Iterable[Sized]) -> float:
     """Each die of each roll takes one product of small generating functions."""
     return 5000 * sum(map(len, rolls))
-
-
-def common_multiple_step(bits: int, divisors: int) -> float:
-    """One lcm of `bits` bits, and a share in the later division of the result by every divisor."""
-    return 200 + bits * (1 + divisors / 100)
 
 
 def evaluate_one_node() -> float:

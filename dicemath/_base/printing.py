@@ -7,6 +7,7 @@ Python refuses to convert an integer of over 4,300 digits to or from text. That 
 import math
 import numbers
 import reprlib
+import unicodedata
 from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal
 
 from dicemath._base import costs
@@ -114,8 +115,21 @@ def shortened(value: object, width: int) -> str:
         numerator = _first_and_last_digits(int(value.numerator), (width - 1) // 2)
         denominator = _first_and_last_digits(int(value.denominator), width - 1 - len(numerator))
         return f"{numerator}/{denominator}"
-    text = " ".join(str(value).splitlines())
+    text = " ".join(_label(value, width).splitlines())
+    # A control character would be obeyed by a terminal, and is not allowed in HTML or SVG.
+    text = "".join(
+        c if unicodedata.category(c) not in ("Cc", "Cs") else repr(c)[1:-1]
+        for c in text[: width + 1]
+    )
     return text if len(text) <= width else text[: width - 3] + "..."
+
+
+def _label(value: object, width: int) -> str:
+    """As `str`, but the numbers in a plain tuple are written as they would be alone."""
+    if type(value) is not tuple or not any(isinstance(part, numbers.Rational) for part in value):
+        return str(value)
+    parts = [shortened(p, width) if isinstance(p, numbers.Rational) else repr(p) for p in value]
+    return f"({parts[0]},)" if len(parts) == 1 else f"({', '.join(parts)})"
 
 
 def brief(value: object) -> str:

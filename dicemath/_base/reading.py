@@ -7,7 +7,7 @@ import math
 import numbers
 import operator
 import re
-from collections.abc import Callable, Collection, Container, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from itertools import islice
@@ -52,11 +52,20 @@ def read_integer(value: object, name: str, least: int | None = None) -> int:
     return whole
 
 
-def _as_integer(value: object, name: str) -> int:
-    if value is sympy.true or value is sympy.false or getattr(value, "dtype", None) == "bool":
-        return int(bool(value))
-    if hasattr(value, "__index__"):
-        return int(operator.index(value))
+def is_integer_like(value: object) -> bool:
+    """Whether it is an integer or a truth value, of Python's, numpy's or sympy's."""
+    if getattr(value, "ndim", 0):  # an array
+        return False
+    return _is_truth_value(value) or hasattr(type(value), "__index__")
+
+
+def _is_truth_value(value: object) -> bool:
+    return value is sympy.true or value is sympy.false or getattr(value, "dtype", None) == "bool"
+
+
+def _as_integer(value: Any, name: str) -> int:
+    if is_integer_like(value):
+        return int(bool(value) if _is_truth_value(value) else operator.index(value))
     problem = f"{name} must be an integer, not {brief(value)}."
     if isinstance(value, numbers.Rational | Decimal):
         numerator, denominator = read_number(value)
@@ -99,6 +108,8 @@ def read_number(value: Any, *, symbols: bool = False) -> Quotient:
         return _read_text(str(value))
     if is_float(value):
         raise _float_refusal(float(value))
+    if is_integer_like(value):
+        return read_integer(value, "A number"), 1
     if isinstance(value, sympy.Expr):
         return _read_formula(value, symbols)
     raise TypeError(f'{brief(value)} is not an exact number. Give an int, a Fraction or "1/6".')
@@ -113,9 +124,22 @@ def read_real(value: Any) -> Quotient:
     return float(value).as_integer_ratio()
 
 
+def _probably_meant(value: float) -> Fraction:
+    """The simple fraction nearest to a float, to offer in its place."""
+    return Fraction(value).limit_denominator(10**6) if abs(value) < 1e15 else Fraction(1, 10)
+
+
+def float_as_outcome(value: Any, name: str) -> TypeError:
+    meant = _probably_meant(float(value))
+    exact = meant.numerator if meant.denominator == 1 else repr(meant)
+    return TypeError(
+        f"{name} has the float {value}, and outcomes are exact. Give an integer or a Fraction, "
+        f"such as {exact}. To divide, write Fraction(k, 2) or k // 2, and not k / 2."
+    )
+
+
 def _float_refusal(value: float) -> TypeError:
-    """It offers the simple fraction that was probably meant, where there is one."""
-    meant = Fraction(value).limit_denominator(10**6) if abs(value) < 1e15 else Fraction(1, 10)
+    meant = _probably_meant(value)
     if meant == value:
         fault = f'floats are inexact. Write "{meant}"'
     elif float(meant) == value:
@@ -198,18 +222,22 @@ def read_list(values: Iterable[T], name: str) -> list[T]:
     return items
 
 
-def read_faces(faces_or_weights: object) -> list[tuple[int, object]]:
-    """A list of faces or a mapping of faces to weights, as (face, unread weight) pairs."""
+def read_faces(faces_or_weights: object) -> tuple[list[object], list[object]]:
+    """A list of faces or a mapping of faces to weights, as the faces and their weights, unread."""
     if isinstance(faces_or_weights, str | bytes):
-        raise TypeError(f"{brief(faces_or_weights)} is text. To read a dice string, use parse.")
+        raise TypeError(
+            f"{brief(faces_or_weights)} is text. To read a dice string, use parse. "
+            'For labels, give a list such as ["H", "T"].'
+        )
     if not isinstance(faces_or_weights, Iterable):
         raise TypeError(
             f"{brief(faces_or_weights)} is not a list of faces or a mapping of faces to weights. "
             "For a fair die, use d(6)."
         )
     if isinstance(faces_or_weights, Mapping):
-        return [(read_integer(k, "An outcome"), weight) for k, weight in faces_or_weights.items()]
-    return [(read_integer(face, "An outcome"), 1) for face in read_list(faces_or_weights, "faces")]
+        return list(faces_or_weights), list(faces_or_weights.values())
+    faces = read_list(faces_or_weights, "faces")
+    return faces, [1] * len(faces)
 
 
 def check_weights(weights: Iterable[tuple[object, object, float]]) -> None:
@@ -240,44 +268,13 @@ def wrong_sum(total: object) -> DiceError:
 # Events and functions.
 
 
-def read_outcomes(event: Event[int]) -> Collection[int] | None:
-    """The outcomes that an event lists, or None where it is a predicate."""
-    if callable(event):
-        return None
-    if isinstance(event, range):
-        return event
-    if isinstance(event, bool):
-        raise TypeError(
-            f"The event is just {event}, perhaps from `die == 6`. "
-            "Give outcomes, as 6 or {5, 6}, or a predicate, as lambda k: k == 6."
-        )
-    if isinstance(event, Iterable) and not isinstance(event, str | bytes):
-        return {read_integer(outcome, "An outcome") for outcome in read_list(event, "An event")}
-    return {read_integer(event, "An outcome")}
-
-
 def read_event(event: Event[int]) -> Callable[[int], object]:
-    """An outcome, a collection of outcomes or a predicate, as a predicate."""
+    """An event on integers that a coding has checked, as a predicate."""
     if callable(event):
         return uncharged(event)
-    return (read_outcomes(event) or ()).__contains__
-
-
-def read_key_event(event: Any, keys: Container[Any]) -> Callable[[Any], object]:
-    """An event over keys of any type. A tuple is one key if it is among `keys`."""
-    if callable(event):
-        return uncharged(event)
-    if isinstance(event, range):
-        return lambda key: hasattr(key, "__index__") and operator.index(key) in event
-    return read_keys(event, keys, "An event").__contains__
-
-
-def read_keys(event: Any, keys: Container[Any], name: str) -> set[Any]:
-    """One key or a collection of them, as a set."""
-    is_single = isinstance(event, str | bytes) or not isinstance(event, Iterable)
-    if is_single or (isinstance(event, tuple | frozenset) and event in keys):
-        return {event}
-    return set(read_list(event, name))
+    if isinstance(event, int):
+        return {event}.__contains__
+    return (event if isinstance(event, range | set) else set(event)).__contains__
 
 
 def check_function(function: object, name: str) -> None:

@@ -19,7 +19,12 @@ from dicemath._base.values import Frozen, Pickled, pickled
 from dicemath._chains.length import length_law, matrix_of, start_of
 from dicemath._chains.states import Moves, Row, State, StateSpace, Step, TransitionGraph
 from dicemath._distributions import weights
-from dicemath._distributions.exact import Distribution, UsuallyFinite, from_law, weights_of
+from dicemath._distributions.exact import (
+    Distribution,
+    UsuallyFinite,
+    from_law,
+    outcome_weights,
+)
 from dicemath._distributions.table import Table, table_of
 from dicemath._distributions.weights import value_of
 from dicemath._kernels import markov, quotients
@@ -222,7 +227,7 @@ class Chain(BaseChain[Exact, Table, UsuallyFinite]):
 
 def _read_row(moves: Moves) -> Row:
     if isinstance(moves, Distribution):
-        return weights_of(moves)
+        return outcome_weights(moves)
     return weights.read_weights(moves.items() if isinstance(moves, Mapping) else moves)
 
 

@@ -2,16 +2,17 @@
 
 import math
 import sys
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeAlias
 
 from dicemath._base import costs, is_numeric
 from dicemath._base.errors import DiceError, LimitError, NeverEndsError
-from dicemath._base.limits import check
+from dicemath._base.keys import as_one_key, canonical, is_hashable, is_one_key, read_key_event
+from dicemath._base.limits import check, without_twin
 from dicemath._base.printing import brief
-from dicemath._base.reading import read_function, read_key_event, read_list
+from dicemath._base.reading import read_function, read_list
 from dicemath._distributions.base import BaseDistribution
 from dicemath._kernels import graphs
 from dicemath._kernels.graphs import Component
@@ -116,6 +117,8 @@ class StateSpace:
         self._read_row = read_row
         self._stretch = stretch
         self._rows: dict[State, Row] = {}
+        self._first_met: dict[Hashable, State] = {}  # by itself, and by its canonical form
+        self._may_have_aliases = False
         is_random = isinstance(start, Mapping | BaseDistribution)
         self.start = self._checked_row(start if is_random else [(start, 1)], lambda: "The start")
 
@@ -144,12 +147,28 @@ class StateSpace:
 
     def _checked_row(self, moves: object, describe: Callable[[], str]) -> Row:
         try:
-            return self._read_row(moves if isinstance(moves, Mapping) else _read_pairs(moves))
+            row, total = self._read_row(moves if isinstance(moves, Mapping) else _read_pairs(moves))
         except LimitError:
             raise
         except (TypeError, DiceError) as error:
             advice = ". Use tuples, not lists, as states." if "unhashable" in str(error) else ""
             raise type(error)(f"{describe()} is wrong. {error}{advice}") from None
+        return self._without_aliases(row), total
+
+    def _without_aliases(self, row: dict[State, Weight]) -> dict[State, Weight]:
+        """The row, where a state that equals an earlier one but hashes differently is that one."""
+        first_met = self._first_met
+        for state in row:
+            if state not in first_met:
+                key = canonical(state)
+                first_met[state] = first_met.setdefault(key, state)
+                self._may_have_aliases |= key is not state
+        if not self._may_have_aliases:
+            return row
+        merged: dict[State, Weight] = {}
+        for state, weight in row.items():
+            merged[first_met[state]] = merged.get(first_met[state], 0) + weight
+        return merged
 
     def explore(
         self, stop_at: Callable[[State], object] | None = None, within: float = math.inf
@@ -194,12 +213,42 @@ class StateSpace:
 
     def stopped_at(self, event: object) -> tuple[TransitionGraph, list[int]]:
         """The game that ends as soon as the event happens, and its states that are in the event."""
-        known: list[Hashable] = self.graph.states if isinstance(event, tuple | frozenset) else []
-        happens = read_key_event(event, known)
+        start, _ = self.start
+        if is_one_key(event, start):
+            return self._stopped_by(_equal_to(event))
+
+        # The event may yet turn out to be a state, and the states may be endless. So stop at either
+        # reading, which settles it unless a member of the event hides what lies beyond.
+        is_event = _equal_to(event)
+        is_in_event = read_key_event(event, ())
+        graph, goals = self._stopped_by(lambda state: is_event(state) or is_in_event(state))
+        if is_one_key(event, graph.states):
+            return self._stopped_by(is_event)
+        if goals and _could_be_a_state(event):
+            with without_twin(f"If {brief(event)} means any of its members, give it as a list."):
+                beyond, itself = self._stopped_by(is_event)
+            if is_one_key(event, beyond.states):
+                return beyond, itself
+        return graph, goals
+
+    def _stopped_by(self, happens: Callable[[State], object]) -> tuple[TransitionGraph, list[int]]:
         graph = self.explore(happens)
-        return graph, [
-            i for i, row in enumerate(graph.rows) if not row and happens(graph.states[i])
-        ]
+        ends = (i for i, row in enumerate(graph.rows) if not row)
+        return graph, [i for i in ends if happens(graph.states[i])]
+
+
+def _equal_to(event: object) -> Callable[[State], bool]:
+    key = as_one_key(event)
+    if not is_hashable(key):
+        return lambda state: False
+    keys = {key}
+    return lambda state: canonical(state) in keys
+
+
+def _could_be_a_state(event: object) -> bool:
+    """A function, a range or a list is taken as it looks, unless the game is seen to reach it."""
+    is_plainly_many = callable(event) or isinstance(event, range | Iterator | Mapping)
+    return is_hashable(event) and not is_plainly_many
 
 
 def _read_pairs(moves: object) -> list[tuple[State, Any]]:

@@ -19,7 +19,7 @@ from dicemath._base.exact import Exact
 from dicemath._base.printing import shortened
 from dicemath._cli.formats import FORMATS, Report, is_fractional, one_value, wrapped
 from dicemath._distributions import display
-from dicemath._distributions.base import listed_part
+from dicemath._distributions.base import BaseDistribution, listed_part
 from dicemath.proofs import checker
 
 # A table or a distribution, finite or not, from whichever module `_library` chooses at run time.
@@ -216,7 +216,7 @@ def _present(
 
 def _notes(table: Answer) -> list[str]:
     notes = [f"Most likely: {_list_ties(table.most_likely())}"]
-    if hasattr(table, "mean"):
+    if isinstance(table, BaseDistribution):
         mean = table.mean()
         note = f"Mean: {display.fraction(mean, _FRACTION_WIDTH)}"
         if is_fractional(mean):

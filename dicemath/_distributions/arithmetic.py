@@ -6,7 +6,7 @@ has `a(x**k)`.
 """
 
 import operator
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from dicemath._base import Terms, algebra, costs
@@ -19,6 +19,7 @@ from dicemath._base.errors import (
     no_rational_answer,
     not_a_chance,
 )
+from dicemath._base.exact import Exact
 from dicemath._base.formulas import Symbol
 from dicemath._base.limits import charge, check, metered
 from dicemath._base.reading import Event, Number
@@ -33,6 +34,21 @@ from dicemath._kernels.rational_functions import RationalFunction, mixture
 
 def adopt(law: Law[Any]) -> ExactLaw | None:
     return law if isinstance(law, ExactLaw) else None
+
+
+read_weights = weights.read_weight_list
+
+
+def from_weights(codes: Sequence[int], listed: Sequence[int]) -> ExactLaw:
+    return polynomial_law(polynomials.collect(zip(codes, listed)), sum(listed))
+
+
+def divide_value(value: Exact, divisor: int) -> Exact:
+    return weights.value_of(quotients.divide(algebra.quotient(value), (divisor, 1)))
+
+
+def complement(chances: Sequence[Exact]) -> Exact:
+    return weights.value_of(quotients.complement(quotients.add_all(map(algebra.quotient, chances))))
 
 
 def constant(k: int) -> ExactLaw:
@@ -58,8 +74,6 @@ def absolute(law: ExactLaw) -> ExactLaw:
 
 
 def add(a: ExactLaw, b: ExactLaw) -> ExactLaw:
-    if b.low is not None and b.low == b.high:
-        return shift(a, b.low)
     return law_from(a.generating_function() * b.generating_function())
 
 
@@ -177,7 +191,10 @@ def clamp(law: ExactLaw, low: int | None, high: int | None) -> ExactLaw:
     return law_from(law.clamped(low, high))
 
 
-def replace_outcomes(law: PolynomialLaw, results: Iterable[int | ExactLaw]) -> ExactLaw:
+def replace_outcomes(law: PolynomialLaw, results: Sequence[int | ExactLaw]) -> ExactLaw:
+    codes = [result for result in results if type(result) is int]
+    if len(codes) == len(results) and all(map(operator.lt, codes, codes[1:])):
+        return law.renumbered(codes)
     terms, total = law.weights()
     return mix(zip(terms.values(), results), total)
 
@@ -195,7 +212,10 @@ def mix(results: Iterable[tuple[int, int | ExactLaw]], total: int) -> ExactLaw:
         else:
             rolls[result] = weight
             functions[result] = result.generating_function()
-    plain = RationalFunction.polynomial(polynomials.collect(numbers.items()))
+    numbers = {k: weight for k, weight in numbers.items() if weight}
+    if not rolls:
+        return polynomial_law(numbers, total)
+    plain = RationalFunction.polynomial(numbers)
     return law_from(mixture([(1, plain), *zip(rolls.values(), functions.values())], total))
 
 

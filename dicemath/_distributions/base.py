@@ -1,35 +1,55 @@
 """The public methods of every distribution, exact or float, finite or unbounded.
 
-Nothing is computed here. A method reads its arguments, and then asks the distribution's `Law`, or
-has its `Numerics` make a new one.
+Nothing is computed here. A method reads its arguments and turns outcomes into codes. It then asks
+the distribution's `Law`, or has `coded` and the `Numerics` make a new one.
 """
 
 import random
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from decimal import Decimal
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeVar, cast
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    Generic,
+    NoReturn,
+    SupportsIndex,
+    TypeAlias,
+    TypeVar,
+    cast,
+    overload,
+)
 
+from dicemath._base import costs
 from dicemath._base.errors import (
     DiceError,
-    division_by_zero,
+    LimitError,
     has_symbols,
     needs_numbers,
     no_rational_answer,
 )
-from dicemath._base.limits import metered
+from dicemath._base.keys import canonical
+from dicemath._base.limits import metered, uncharged
 from dicemath._base.printing import brief
 from dicemath._base.reading import (
     Event,
     Number,
+    float_as_outcome,
+    is_float,
+    read_faces,
     read_function,
     read_integer,
     read_number,
     read_probability,
 )
-from dicemath._distributions import display
+from dicemath._base.values import Pickled, pickled
+from dicemath._distributions import coded, display
+from dicemath._distributions.coded import Coded
+from dicemath._distributions.codings import INTEGERS, Coding, Labels, Numbers, number, read_outcome
 from dicemath._distributions.law import Law, Numerics, listed_outcomes
 from dicemath._distributions.table import BaseTable
+from dicemath._distributions.tally import Tally
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -41,36 +61,50 @@ Argument = TypeVar("Argument")  # the numbers that it takes: `Number`, and for f
 Operand = TypeVar("Operand")  # the distributions that leave its kind as it is, in arithmetic
 Finite = TypeVar("Finite")  # the finite distribution with the same type of chances
 
+Rational: TypeAlias = SupportsIndex | Fraction | Decimal
+Operation: TypeAlias = Callable[[Numerics[Any], Coded, Coded], Coded]
+
 
 class BaseDistribution(display.Shown, Generic[Outcome, Value, Argument, Operand, Finite]):
     """A random outcome. In arithmetic, each operand is a roll of its own, independent of others."""
 
     _law: Law[Value]
+    _coding: Coding = INTEGERS
     _numerics: Numerics[Any]  # the same for every distribution of a class
 
     __array_ufunc__ = None  # so that numpy integers leave `n @ dist` and `n + dist` to us
 
     @staticmethod
     @abstractmethod
-    def _of(law: Any) -> Any:
+    def _of(law: Any, coding: Coding) -> Any:
         """The distribution that has this law: a finite one wherever the outcomes are finite."""
+
+    # A finite distribution has these from its table.
+    _mean_of: Callable[[Callable[[Outcome], object]], Value]
+    _covariance_of: Callable[[Callable[[Outcome], object], Callable[[Outcome], object]], Value]
+
+    @property
+    def _coded(self) -> Coded:
+        return Coded(self._law, self._coding)
+
+    def _like(self, roll: Coded) -> Any:
+        """The distribution of a result, exact if this one is, and in the plainest coding."""
+        return self._of(*coded.simplified(self._numerics, roll))
 
     # Chances.
 
     def __getitem__(self, outcome: Outcome | Number) -> Value:
-        if type(outcome) is int:
+        if type(outcome) is int and self._coding is INTEGERS:
             return self._law.chance(outcome)
-        if isinstance(outcome, str):
-            read_integer(outcome, "An outcome")
-        numerator, denominator = read_number(outcome)
-        return self._law.probability([numerator] if denominator == 1 else [])
+        code = self._coding.encode(outcome)
+        return self._law.probability([]) if code is None else self._law.chance(code)
 
     def __contains__(self, outcome: object) -> bool:
         try:
-            k = read_integer(outcome, "An outcome")
+            code = self._coding.encode(outcome)
         except (TypeError, DiceError):
             return False
-        return self._law.is_possible(k)
+        return code is not None and self._law.is_possible(code)
 
     @metered()
     def probability(self, event: Event[Outcome]) -> Value:
@@ -82,27 +116,29 @@ class BaseDistribution(display.Shown, Generic[Outcome, Value, Argument, Operand,
         >>> (2 @ d(6)).probability({7, 11}), d(20).probability(lambda k: k % 3 == 0)
         (2/9, 3/10)
         """
-        return self._law.probability(event)
+        return self._law.probability(self._coding.event(event))
 
-    def at_least(self, k: Argument) -> Value:
+    def at_least(self, k: Argument | Outcome) -> Value:
         """The chance of `k` or more.
 
         >>> from dicemath import d
         >>> (2 @ d(6)).at_least(10)
         1/6
         """
-        numerator, denominator = self._numerics.read_number(k)
-        return self._law.at_least(-(-numerator // denominator))
+        self._coding.check_order("at_least")
+        _, first = self._coding.threshold(k, self._numerics.read_number)
+        return self._law.at_least(first)
 
-    def at_most(self, k: Argument) -> Value:
+    def at_most(self, k: Argument | Outcome) -> Value:
         """The chance of `k` or less: the cumulative distribution function.
 
         >>> from dicemath import d
         >>> (2 @ d(6)).at_most(3)
         1/12
         """
-        numerator, denominator = self._numerics.read_number(k)
-        return self._law.at_most(numerator // denominator)
+        self._coding.check_order("at_most")
+        last, _ = self._coding.threshold(k, self._numerics.read_number)
+        return self._law.at_most(last)
 
     # Summaries.
 
@@ -113,7 +149,8 @@ class BaseDistribution(display.Shown, Generic[Outcome, Value, Argument, Operand,
         >>> (3 @ d(6)).min(), (-explode(d(6))).min()
         (3, -oo)
         """
-        return self._outcome(-self._numerics.INFINITY if self._law.low is None else self._law.low)
+        self._coding.check_order("min")
+        return self._end(self._law.low, -self._numerics.INFINITY)
 
     def max(self) -> Outcome:
         """The greatest outcome, or infinity where there is none.
@@ -122,19 +159,25 @@ class BaseDistribution(display.Shown, Generic[Outcome, Value, Argument, Operand,
         >>> (3 @ d(6)).max(), explode(d(6)).max()
         (18, oo)
         """
-        return self._outcome(self._numerics.INFINITY if self._law.high is None else self._law.high)
+        self._coding.check_order("max")
+        return self._end(self._law.high, self._numerics.INFINITY)
 
-    def _outcome(self, k: Any) -> Outcome:
-        return k  # type: ignore[no-any-return]
+    def _end(self, code: int | None, infinity: Any) -> Outcome:
+        return cast(Outcome, infinity) if code is None else self._outcome(code)
 
-    def mean(self) -> Value:
-        """The expected value.
+    def _outcome(self, code: int) -> Outcome:
+        return cast(Outcome, self._coding.decode(code))
 
-        >>> from dicemath import d
-        >>> d(6).mean()
-        7/2
+    def mean(self, f: Callable[[Outcome], Argument] | None = None) -> Value:
+        """The expected value of the outcome, or of `f(outcome)`.
+
+        >>> from dicemath import d, joint
+        >>> d(6).mean(), joint(d(6), d(6)).mean(max)
+        (7/2, 161/36)
         """
-        return self._law.moment(1)
+        if f is not None:
+            return self._mean_of(read_function(f, "f"))
+        return self._rescaled("The mean", lambda: self._law.moment(1), 1)
 
     def moment(self, n: int) -> Value:
         """The mean of the `n`th power of the outcome.
@@ -143,16 +186,38 @@ class BaseDistribution(display.Shown, Generic[Outcome, Value, Argument, Operand,
         >>> d(6).moment(2)
         91/6
         """
-        return self._law.moment(read_integer(n, "n", 0))
+        n = read_integer(n, "n", 0)
+        return self._rescaled("A moment", lambda: self._law.moment(n), n)
 
-    def variance(self) -> Value:
-        """The expected square of the distance from the mean.
+    def variance(self, f: Callable[[Outcome], Argument] | None = None) -> Value:
+        """The expected square of the distance from the mean, of the outcome or of `f(outcome)`.
 
         >>> from dicemath import d
-        >>> d(6).variance()
-        35/12
+        >>> d(6).variance(), d(6).variance(lambda face: face == 6)
+        (35/12, 5/36)
         """
-        return self._law.variance()
+        if f is not None:
+            return self.covariance(f, f)
+        return self._rescaled("The variance", self._law.variance, 2)
+
+    def covariance(
+        self, f: Callable[[Outcome], Argument], g: Callable[[Outcome], Argument]
+    ) -> Value:
+        """The covariance of `f(outcome)` and `g(outcome)`, on one and the same roll.
+
+        >>> from dicemath import d, joint
+        >>> joint(d(6), d(6)).covariance(min, max)
+        1225/1296
+        """
+        return self._covariance_of(read_function(f, "f"), read_function(g, "g"))
+
+    def _rescaled(self, question: str, of_codes: Callable[[], Value], degree: int) -> Value:
+        """A summary of the outcomes, from the same summary of their numerators."""
+        if self._coding is INTEGERS:
+            return of_codes()
+        denominator = coded.numbers_of(self._coded, question).denominator
+        costs.check_power(denominator, degree)
+        return cast(Value, self._numerics.divide_value(of_codes(), denominator**degree))
 
     def std(self) -> Value:
         """The standard deviation. An exact one may be an irrational square root.
@@ -188,6 +253,7 @@ class BaseDistribution(display.Shown, Generic[Outcome, Value, Argument, Operand,
 
     def _quantile(self, q: object) -> Outcome:
         numerator, denominator = read_probability(q, "q", self._numerics.read_number)
+        self._coding.check_order("A quantile")
         if not self._law.is_numeric:
             raise needs_numbers("A quantile")
         if numerator == 0:
@@ -226,8 +292,8 @@ class BaseDistribution(display.Shown, Generic[Outcome, Value, Argument, Operand,
         >>> (2 @ d(6)).given(range(10, 13))[12]
         1/6
         """
-        conditional: Finite = self._of(self._numerics.given(self._law, event))
-        return conditional
+        law = self._numerics.given(self._law, self._coding.event(event))
+        return cast(Finite, self._like(Coded(law, self._coding)))
 
     @metered()
     def reroll(self, event: Event[Outcome], times: int | None = None) -> "Self":
@@ -238,68 +304,83 @@ class BaseDistribution(display.Shown, Generic[Outcome, Value, Argument, Operand,
         (1/64, 0)
         """
         times = None if times is None else read_integer(times, "times", 0)
-        return self._like(self._numerics.reroll(self._law, event, times))
+        law = self._numerics.reroll(self._law, self._coding.event(event), times)
+        return cast("Self", self._like(Coded(law, self._coding)))
 
     @metered()
-    def clamp(self, low: int | None = None, high: int | None = None) -> Finite | Any:
+    def clamp(
+        self, low: Outcome | Rational | None = None, high: Outcome | Rational | None = None
+    ) -> Finite | Any:
         """Outcomes below `low` become `low`, and those above `high` become `high`.
 
         >>> from dicemath import d, explode
         >>> explode(d(6)).clamp(high=10)[10]
         1/12
         """
-        low = None if low is None else read_integer(low, "low")
-        high = None if high is None else read_integer(high, "high")
-        if low is not None and high is not None and low > high:
-            raise DiceError(f"low is {brief(low)}, above high at {brief(high)}. Swap them.")
-        return self._of(self._numerics.clamp(self._law, low, high))
+        read = _read_scalar if isinstance(self._coding, Numbers) else read_outcome
+        least = None if low is None else read(low, "low")
+        greatest = None if high is None else read(high, "high")
+        return self._like(coded.clamp(self._numerics, self._coded, least, greatest))
 
     # Arithmetic. An exact distribution leaves a mixed operation to the float one, by returning
     # `NotImplemented`. To a type checker, a finite one leaves it to an unbounded one in that way.
 
-    def _like(self, law: Law[Value]) -> "Self":
-        result: Self = self._of(law)
-        return result
+    def _apply(self, operation: Operation, left: object, right: object) -> Any:
+        a = self._operand(left)
+        b = self._operand(right)
+        if a is None or b is None:
+            return NotImplemented
+        return self._like(operation(self._numerics, a, b))
 
-    def _operand(self, value: object, name: str = "The other operand") -> Any:
-        """The operand's law in our own kind, or None where its kind must do the work."""
+    def _operand(self, value: object) -> Coded | None:
+        """The operand in our own kind of numerics, or None where its kind must do the work."""
         if isinstance(value, BaseDistribution):
-            return self._numerics.adopt(value._law)
-        return self._numerics.constant(read_integer(value, name))
-
-    def _combine(self, operation: Callable[[Any, Any], Any], left: Any, right: Any) -> "Self":
-        if left is None or right is None:
-            return cast("Self", NotImplemented)
-        return self._like(operation(left, right))
+            return _adopted(value, self._numerics)
+        if isinstance(self._coding, Labels):
+            raise self._coding.no_numbers("Arithmetic")
+        outcome = value if isinstance(value, Tally) else _read_scalar(value, "The other operand")
+        return coded.constant(self._numerics, outcome)
 
     def __pos__(self) -> "Self":
         return self
 
     def __neg__(self) -> "Self":
-        return self._like(self._numerics.negate(self._law))
+        return cast("Self", self._like(coded.negate(self._numerics, self._coded)))
 
     def __abs__(self) -> "Self":
-        return self._like(self._numerics.absolute(self._law))
+        return cast("Self", self._like(coded.absolute(self._numerics, self._coded)))
 
-    def __add__(self, other: Operand | int) -> "Self":
-        if isinstance(other, BaseDistribution):
-            return self._combine(self._numerics.add, self._law, self._operand(other))
-        shift = read_integer(other, "What is added to a distribution")
-        return self._like(self._numerics.shift(self._law, shift))
+    @overload
+    def __add__(self, other: Operand | Tally | int) -> "Self": ...
+    @overload
+    def __add__(self, other: Rational) -> Any: ...
+    def __add__(self, other: object) -> Any:
+        if type(other) is int and self._coding is INTEGERS:
+            return self._of(self._numerics.shift(self._law, other), INTEGERS)
+        return self._apply(coded.add, self, other)
 
-    def __radd__(self, other: Operand | int) -> "Self":
-        return self + other
+    @overload
+    def __sub__(self, other: Operand | Tally | int) -> "Self": ...
+    @overload
+    def __sub__(self, other: Rational) -> Any: ...
+    def __sub__(self, other: object) -> Any:
+        return self._apply(coded.subtract, self, other)
 
-    def __sub__(self, other: Operand | int) -> "Self":
-        if isinstance(other, BaseDistribution):
-            return self + cast(Operand, -other)
-        return self + -read_integer(other, "What is taken from a distribution")
+    @overload
+    def __rsub__(self, other: Operand | Tally | int) -> "Self": ...
+    @overload
+    def __rsub__(self, other: Rational) -> Any: ...
+    def __rsub__(self, other: object) -> Any:
+        return self._apply(coded.subtract, other, self)
 
-    def __rsub__(self, other: Operand | int) -> "Self":
-        return -self + other
+    @overload
+    def __mul__(self, other: Operand | int) -> "Self": ...
+    @overload
+    def __mul__(self, other: Rational | Tally) -> Any: ...
+    def __mul__(self, other: object) -> Any:
+        return self._apply(coded.multiply, self, other)
 
-    def __mul__(self, other: Operand | int) -> "Self":
-        return self._combine(self._numerics.multiply, self._law, self._operand(other))
+    __radd__ = __add__
 
     def __rmul__(self, other: Operand) -> "Self":
         if not isinstance(other, BaseDistribution):
@@ -307,47 +388,47 @@ class BaseDistribution(display.Shown, Generic[Outcome, Value, Argument, Operand,
                 "`2 * a` has two readings. "
                 "Write `2 @ a` to add two rolls, or `a * 2` to double one."
             )
-        return self * cast(Operand, other)
+        return cast("Self", self._apply(coded.multiply, other, self))
 
-    def __floordiv__(self, other: Operand | int) -> "Self":
-        divisor = _nonzero(self._operand(other, "The divisor"))
-        return self._combine(self._numerics.floor_divide, self._law, divisor)
+    def __truediv__(self, other: "Number | AnyDistribution") -> Any:
+        return self._apply(coded.divide, self, other)
 
-    def __rfloordiv__(self, other: Operand | int) -> "Self":
-        return self._combine(self._numerics.floor_divide, self._operand(other), _nonzero(self._law))
+    def __rtruediv__(self, other: "Number | AnyDistribution") -> Any:
+        return self._apply(coded.divide, other, self)
 
-    def __mod__(self, other: Operand | int) -> Finite:
-        divisor = _nonzero(self._operand(other, "The divisor"))
-        return cast(Finite, self._combine(self._numerics.modulo, self._law, divisor))
+    def __floordiv__(self, other: Operand | Rational) -> "Self":
+        return cast("Self", self._apply(coded.floor_divide, self, other))
 
-    def __rmod__(self, other: "int | BaseDistribution[Any, Any, Any, Any, Any]") -> Finite:
-        dividend = self._operand(other)
-        return cast(Finite, self._combine(self._numerics.modulo, dividend, _nonzero(self._law)))
+    def __rfloordiv__(self, other: Operand | Rational) -> "Self":
+        return cast("Self", self._apply(coded.floor_divide, other, self))
+
+    def __mod__(self, other: Operand | Rational) -> Finite:
+        return cast(Finite, self._apply(coded.modulo, self, other))
+
+    def __rmod__(self, other: "Rational | AnyDistribution") -> Finite:
+        return cast(Finite, self._apply(coded.modulo, other, self))
 
     def __matmul__(self, die: Operand) -> "Self":
         if not isinstance(die, BaseDistribution):
             raise TypeError(
                 f"`n @ a` adds n rolls of a distribution, not of {brief(die)}. Use d(6)."
             )
-        return self._combine(self._numerics.compound, _count(self._law), self._operand(die))
+        return cast("Self", self._apply(coded.compound, self, die))
 
     def __rmatmul__(self, count: Operand | int) -> "Self":
-        if isinstance(count, BaseDistribution):
-            return self._combine(self._numerics.compound, _count(self._operand(count)), self._law)
+        if type(count) is not int and isinstance(count, BaseDistribution):
+            return cast("Self", self._apply(coded.compound, count, self))
         rolls = read_integer(count, "The number of rolls", 0)
-        return self if rolls == 1 else self._like(self._numerics.repeat(self._law, rolls))
+        return cast("Self", self._like(coded.repeat(self._numerics, self._coded, rolls)))
 
     if not TYPE_CHECKING:  # a type checker should refuse these too
 
-        def __truediv__(self, other):
-            raise TypeError(
-                "Outcomes are integers. Write `a // 2` to round down, or `-(-a // 2)` up."
-            )
-
         def __lt__(self, other):
             raise TypeError(
-                "Distributions have no order. Use a.at_least(k) or a.at_most(k) against a number, "
-                "and compare(a, b) against another roll."
+                "Distributions have no order. For a chance, use a.at_least(4) or a.at_most(4), or "
+                "compare(a, b) against another roll. For 1 on a success and 0 otherwise, write "
+                "a.map(lambda k: k >= 4), which `3 @` then counts. For the higher or the lower of "
+                "two rolls, write Pool([a, b]).highest() or Pool([a, b]).lowest()."
             )
 
         __le__ = __gt__ = __ge__ = __lt__
@@ -359,8 +440,16 @@ AnyDistribution = BaseDistribution[Any, Any, Any, Any, Any]
 class ListedDistribution(BaseDistribution[Outcome, Value, Argument, Operand, Finite]):
     """A distribution with finitely many outcomes. Each of its kinds is also a table of them."""
 
-    @abstractmethod
-    def __iter__(self) -> Iterator[Outcome]: ...
+    def __iter__(self) -> Iterator[Outcome]:
+        return self._coding.decode_all(self._law.support())
+
+    def _read_faces(self, faces_or_weights: object, normalize: bool) -> Coded:
+        """What the constructor is given, as a law and a coding."""
+        faces, given = read_faces(faces_or_weights)
+        codes, coding = coded.unify(self._numerics, list(map(read_outcome, faces)))
+        weights = self._numerics.read_weights(zip(faces, given), normalize)
+        law = self._numerics.from_weights(codes, weights)
+        return coded.simplified(self._numerics, Coded(law, coding))
 
     def get(self, outcome: Any, default: Any = None) -> Any:
         """The chance of a possible outcome, and otherwise `default`.
@@ -371,17 +460,25 @@ class ListedDistribution(BaseDistribution[Outcome, Value, Argument, Operand, Fin
         """
         return self[outcome] if outcome in self else default  # noqa: SIM401
 
-    @metered()
-    def map(self, f: Callable[[Outcome], "int | AnyDistribution"]) -> Finite | Any:
-        """The distribution of `f(outcome)`, where `f` returns an integer or a distribution.
+    def _mapped(self, f: object) -> Any:
+        results = read_results(map(_read_rule(f), self), self._numerics)
+        return self._like(coded.replace_outcomes(self._numerics, self._law, results))
 
-        >>> from dicemath import d
-        >>> d(20).map(lambda attack: 2 @ d(6) if attack >= 11 else 0).mean()
-        7/2
+    @metered()
+    def marginal(self, *keys: int | str) -> Any:
+        """The distribution of some parts of a tuple or a tally, by position or by name.
+
+        One key gives that part, and several give a tuple of those parts.
+
+        >>> from dicemath import d, joint
+        >>> joint(d(4), d(6), d(8)).marginal(1) == d(6)
+        True
         """
-        results = map(read_function(f, "f"), self)
-        laws = (read_result(result, self._numerics) for result in results)
-        return self._of(self._numerics.replace_outcomes(self._law, laws))
+        if not keys:
+            raise TypeError("marginal needs a position or a name, as in marginal(0).")
+        if len(keys) == 1:
+            return self._mapped(lambda outcome: _part_of(outcome, keys[0]))
+        return self._mapped(lambda outcome: tuple([_part_of(outcome, key) for key in keys]))
 
 
 class UnlistedDistribution(BaseDistribution[Outcome, Value, Argument, Operand, Finite]):
@@ -390,17 +487,37 @@ class UnlistedDistribution(BaseDistribution[Outcome, Value, Argument, Operand, F
     def __iter__(self) -> NoReturn:
         raise TypeError("An unbounded distribution is not iterable. Use .clamp(high=30) first.")
 
-    def map(self, f: NoReturn) -> NoReturn:
-        """This is always an error, since a function cannot be tried on endless outcomes.
+    @metered()
+    def map(self, f: Mapping[Any, Any]) -> Any:
+        """The distribution with the outcomes that a mapping lists replaced. The others stay.
+
+        A function cannot be tried on endless outcomes, so for that, `clamp` them first.
 
         >>> from dicemath import d, explode
-        >>> explode(d(6)).clamp(high=7).map(lambda total: total > 6)[1]
-        1/6
+        >>> explode(d(6)).map({1: 0}).mean()
+        121/30
         """
-        raise no_rational_answer("map")
+        if not isinstance(f, Mapping):
+            raise no_rational_answer("map")
+        changes = {key: result for key, result in f.items() if key in self}
+        chances = [self[key] for key in changes]
+        others = self.reroll(list(changes))
+        # First choose between each listed outcome and all the others.
+        pairs = enumerate([*chances, self._numerics.complement(chances)])
+        weights = self._numerics.read_weights(pairs, False)
+        choice = self._numerics.from_weights(range(len(weights)), weights)
+        results = read_results([*changes.values(), others], self._numerics)
+        chosen = [results[place] for place in choice.support()]
+        return self._like(coded.replace_outcomes(self._numerics, choice, chosen))
+
+    def _mean_of(self, f: object) -> NoReturn:
+        raise no_rational_answer("A function of an unbounded roll")
+
+    def _covariance_of(self, f: object, g: object) -> NoReturn:
+        self._mean_of(f)
 
     @metered()
-    def most_likely(self, among: Event[int] | None = None) -> tuple[int, ...]:
+    def most_likely(self, among: Event[Any] | None = None) -> tuple[int, ...]:
         """All the outcomes that tie for the greatest chance, or those `among` a finite collection.
 
         >>> from dicemath import d, explode
@@ -409,10 +526,11 @@ class UnlistedDistribution(BaseDistribution[Outcome, Value, Argument, Operand, F
         """
         if among is None and not self._law.is_numeric:
             raise needs_numbers("most_likely")
-        return self._part(self._law.mode_candidates() if among is None else among).most_likely()
+        codes = self._law.mode_candidates() if among is None else self._coding.event(among)
+        return self._part(codes).most_likely()
 
     @metered()
-    def least_likely(self, among: Event[int] | None = None) -> tuple[int, ...]:
+    def least_likely(self, among: Event[Any] | None = None) -> tuple[int, ...]:
         """All the outcomes that tie for the least chance, `among` a finite collection.
 
         >>> from dicemath import d, explode
@@ -421,61 +539,137 @@ class UnlistedDistribution(BaseDistribution[Outcome, Value, Argument, Operand, F
         """
         if among is None:
             raise DiceError("Endless outcomes have no least likely one. Give among=range(1, 20).")
-        return self._part(among).least_likely()
+        return self._part(self._coding.event(among)).least_likely()
 
-    def _part(self, event: Event[int]) -> BaseTable[int, Value, Any]:
-        return self._numerics.table_of({k: self[k] for k in listed_outcomes(event)})
+    def _part(self, codes: Event[int]) -> BaseTable[int, Value, Any]:
+        chances = {self._coding.decode(k): self._law.chance(k) for k in listed_outcomes(codes)}
+        return self._numerics.table_of(chances)
 
     def _rows(self) -> list[display.Row]:
         law: Law[Any] = self._law
+        outcome = self._coding.decode
         shown = law.window(20 if law.is_numeric else 8)
-        rows: list[display.Row] = [(k, law.chance(k)) for k in shown if law.is_possible(k)]
-        below = display.tail_note(shown.start - 1, "or less", law.at_most(shown.start - 1))
-        above = display.tail_note(shown.stop, "or more", law.at_least(shown.stop))
+        rows: list[display.Row] = [(outcome(k), law.chance(k)) for k in shown if law.is_possible(k)]
+        below = display.tail_note(outcome(shown.start - 1), "or less", law.at_most(shown.start - 1))
+        above = display.tail_note(outcome(shown.stop), "or more", law.at_least(shown.stop))
         return below + rows + above
 
+    def __reduce__(self) -> Pickled:
+        if self._coding is INTEGERS:
+            return self._pickled()
+        numerators = self._of(self._law, INTEGERS)
+        return pickled("Divided/1", numerators, self._coding.decode(1).denominator)
 
-def law_of(distribution: AnyDistribution) -> Law[Any]:
-    """How the rest of the package gets behind the front."""
+    @abstractmethod
+    def _pickled(self) -> Pickled:
+        """The pickle of the law, as a distribution of integers."""
+
+
+# How the rest of the package gets behind the front.
+
+
+def coded_of(distribution: AnyDistribution) -> Coded:
+    return distribution._coded
+
+
+def law_of(distribution: AnyDistribution, question: str = "This") -> Law[Any]:
+    """The law of a distribution of integers, whose codes are its outcomes."""
+    if distribution._coding is not INTEGERS:
+        raise distribution._coding.no_numbers(question)
     return distribution._law
 
 
-def read_result(result: object, numerics: Numerics[Any]) -> Any:
-    """What a user's function returned, as an integer or as a law of this kind."""
-    if type(result) is int:
-        return result
-    if isinstance(result, str | tuple):
-        raise TypeError(
-            f"The function returned {brief(result)}, not an integer or a distribution. "
-            "For labels, use .group(f). To read a dice string, use parse."
-        )
-    law = numerics.adopt(law_of(result)) if isinstance(result, BaseDistribution) else None
-    return law or read_integer(result, "What the function returns, unless a distribution,")
+def read_results(results: Iterable[object], numerics: Numerics[Any]) -> list[Any]:
+    """What a user's function returned, each as an outcome or a `Coded` roll of these numerics."""
+    rolls: dict[int, tuple[Coded, object]] = {}  # by identity; each is kept, so no id is reused
+
+    def read(result: object) -> object:
+        if not isinstance(result, BaseDistribution):
+            return read_outcome(result, "What the function returns")
+        if id(result) not in rolls:
+            roll = _adopted(result, numerics)
+            if roll is None:
+                raise TypeError(
+                    "The function returned a float distribution, and this one is exact. "
+                    "Start from dicemath.floats.Distribution(die)."
+                )
+            rolls[id(result)] = roll, result
+        return rolls[id(result)][0]
+
+    return [result if type(result) is int else read(result) for result in results]
 
 
-Beyond = tuple[int, Any] | None  # the first outcome that is left out, and the chance from there on
+Beyond = tuple[Any, Any] | None  # the first outcome that is left out, and the chance from there on
 
 
-def listed_part(die: AnyDistribution, hidden: Fraction) -> tuple[Mapping[int, Any], Beyond, Beyond]:
+def listed_part(die: AnyDistribution, hidden: Fraction) -> tuple[Mapping[Any, Any], Beyond, Beyond]:
     """The chances up to where `hidden` is left on each open side, and what lies below and above."""
-    law = law_of(die)
-    low = die.quantile(hidden) if law.low is None else law.low
-    high = die.quantile(1 - hidden) if law.high is None else law.high
-    below = (low - 1, die.at_most(low - 1)) if law.low is None else None
-    above = (high + 1, die.at_least(high + 1)) if law.high is None else None
-    chances = die.clamp(low - 1, high + 1).items()
+    law, coding = coded_of(die)
+    low = die.quantile(hidden) if law.low is None else die.min()
+    high = die.quantile(1 - hidden) if law.high is None else die.max()
+    step = coding.decode(1)
+    below = (low - step, die.at_most(low - step)) if law.low is None else None
+    above = (high + step, die.at_least(high + step)) if law.high is None else None
+    chances = die.clamp(low - step, high + step).items()
     return {k: chance for k, chance in chances if low <= k <= high}, below, above
 
 
-def _nonzero(divisor: Law[Any] | None) -> Law[Any] | None:
-    if divisor and (divisor.low is None or divisor.high is None):
-        raise no_rational_answer("Division by an unbounded roll")
-    if divisor and divisor.is_possible(0):
-        raise division_by_zero()
-    return divisor
+def restore_divided(numerators: AnyDistribution, denominator: int) -> Any:
+    return numerators / denominator
 
 
-def _count(law: Law[Any]) -> Law[Any]:
-    if law.low is None or law.low < 0:
-        raise DiceError("The number of rolls can be negative. Use .clamp(low=0) on it first.")
-    return law
+# Reading arguments.
+
+
+def _adopted(distribution: AnyDistribution, numerics: Numerics[Any]) -> Coded | None:
+    if distribution._numerics is numerics:
+        return distribution._coded
+    law = numerics.adopt(distribution._law)
+    return None if law is None else Coded(law, distribution._coding)
+
+
+def _read_scalar(value: object, name: str) -> int | Fraction:
+    """An exact number in arithmetic, where text such as "1/2" can be nothing else."""
+    if type(value) is int:
+        return value
+    if is_float(value):
+        raise float_as_outcome(value, name)
+    try:
+        return number(*read_number(value))
+    except LimitError:
+        raise
+    except (TypeError, DiceError):
+        advice = " If that is a dice string, read it with parse." if isinstance(value, str) else ""
+        raise TypeError(
+            f"{name} must be an integer, a fraction or a distribution, not {brief(value)}.{advice}"
+        ) from None
+
+
+def _read_rule(f: Any) -> Callable[[Any], object]:
+    """A function, or a mapping under which the outcomes that it does not list stay."""
+    if isinstance(f, Mapping):
+        changes = {canonical(key): result for key, result in f.items()}
+        return lambda outcome: changes.get(outcome, outcome)
+    if not callable(f):
+        raise TypeError(f"f must be a function or a mapping, not {brief(f)}.")
+    return uncharged(f)
+
+
+def _part_of(outcome: Any, key: int | str) -> object:
+    if isinstance(outcome, Tally):
+        return outcome[key]  # type: ignore[index]  # a position gets the error that lists the names
+    if not isinstance(outcome, tuple):
+        raise TypeError(
+            f"marginal takes parts of tuples and tallies, and {brief(outcome)} is neither. "
+            "Use .map with a function instead."
+        )
+    names = getattr(outcome, "_fields", ())
+    if key in names:
+        return getattr(outcome, str(key))
+    if not isinstance(key, str) and -len(outcome) <= read_integer(key, "A position") < len(outcome):
+        return outcome[key]
+    by_name = f", or one of: {', '.join(map(brief, names))}" if names else ""
+    raise DiceError(
+        f"The outcome {brief(outcome)} has no part {brief(key)}. "
+        f"Give a position from 0 to {len(outcome) - 1}{by_name}."
+    )

@@ -1,16 +1,23 @@
 """One roll against another."""
 
-from typing import Any, NamedTuple
+from collections.abc import Hashable
+from typing import NamedTuple
 
 from dicemath._base import Quotient, costs
 from dicemath._base.errors import BOUND_THE_DICE
 from dicemath._base.exact import Exact
 from dicemath._base.limits import charge, metered, without_twin
 from dicemath._base.values import Pickled, pickled
+from dicemath._distributions import arithmetic, coded
+from dicemath._distributions.base import BaseDistribution, coded_of
+from dicemath._distributions.coded import Coded
+from dicemath._distributions.codings import Labels, read_outcome
 from dicemath._distributions.exact import (
+    AnyExactDistribution,
     Distribution,
     ExactDistribution,
     exact_law,
+    from_law,
     read_distribution,
     weights_of,
 )
@@ -35,15 +42,14 @@ class Comparison(NamedTuple):
 
 
 @metered()
-def compare(a: ExactDistribution | int, b: ExactDistribution | int) -> Comparison:
-    """How `a` fares against an independent `b`, as in an opposed roll.
+def compare(a: AnyExactDistribution | Hashable, b: AnyExactDistribution | Hashable) -> Comparison:
+    """How `a` fares against an independent `b`, as in an opposed roll. Either may be one outcome.
 
     >>> from dicemath import d, explode
     >>> compare(explode(d(6)), explode(d(6)))
     Comparison(less=3/7, equal=1/7, greater=3/7)
     """
-    first = _read_side(a)
-    second = _read_side(b)
+    first, second = _as_integers(a, b)
     if isinstance(second, Distribution):
         not_less = _chance_of_lead(first, second, 0)
         greater = _chance_of_lead(first, second, 1)
@@ -69,7 +75,18 @@ def _chance_of_lead(first: ExactDistribution, second: Distribution, lead: int) -
     return quotients.add_all(parts)
 
 
-def _read_side(value: Any) -> ExactDistribution:
-    if hasattr(value, "__index__"):
-        return Distribution([value])
-    return read_distribution(value, "Each side")
+def _as_integers(a: object, b: object) -> tuple[ExactDistribution, ExactDistribution]:
+    """The two sides as rolls of codes, which rank as their outcomes do."""
+    has_labels = any(
+        isinstance(side, Distribution) and isinstance(coded_of(side).coding, Labels)
+        for side in (a, b)
+    )
+    laws, coding = coded.unify(arithmetic, [_read_side(side, has_labels) for side in (a, b)])
+    coding.check_order("compare")
+    return from_law(laws[0]), from_law(laws[1])
+
+
+def _read_side(value: object, may_be_text: bool) -> Coded:
+    if isinstance(value, BaseDistribution) or (isinstance(value, str) and not may_be_text):
+        return coded_of(read_distribution(value, "Each side"))
+    return coded.constant(arithmetic, read_outcome(value, "A side"))

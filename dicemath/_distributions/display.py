@@ -2,6 +2,7 @@
 
 import html
 import math
+import numbers
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
@@ -16,6 +17,7 @@ from dicemath._base.values import Frozen
 Value: TypeAlias = Exact | float
 Row: TypeAlias = tuple[object, Value] | str  # a key and its value, or a note on the rows left out
 
+_WIDEST_LABEL = 120
 _MOST_ROWS = 60
 _ROWS_AT_EACH_END = 12  # of a table that has more
 _FINEST = 10**5  # a rounded chance is shown to one part in this many
@@ -113,7 +115,7 @@ def both_ends(table: Mapping[Any, Any], keys: Sequence[object]) -> list[Row]:
     return [*first, gap, *last]
 
 
-def tail_note(outcome: int, side: str, chance: Value) -> list[Row]:
+def tail_note(outcome: object, side: str, chance: Value) -> list[Row]:
     """A row such as "21 or more", unless that is impossible."""
     if not chance:
         return []
@@ -128,7 +130,7 @@ class Shown(Frozen, ABC):
 
     def __repr__(self) -> str:
         def cells(key: object, value: Value) -> tuple[str, ...]:
-            return shortened(key, 48), fraction(value, 59), figure(value)
+            return _key_text(key, 48), fraction(value, 59), figure(value)
 
         lines = [row if isinstance(row, str) else cells(*row) for row in self._rows()]
         return aligned(lines, "><<") or "(an empty table)"
@@ -146,11 +148,16 @@ class Shown(Frozen, ABC):
         )
 
 
+def _key_text(key: object, width: int) -> str:
+    """A tally or a tuple gets more room than a number, since every part of it matters."""
+    return shortened(key, width if isinstance(key, numbers.Rational) else _WIDEST_LABEL)
+
+
 def _html_row(row: Row, bar_length: int) -> str:
     if isinstance(row, str):
         return f'<tr><td colspan="4" {_style("center")}>{html.escape(row)}</td></tr>'
     key, value = row
-    texts = shortened(key, 60), fraction(value, 41), figure(value)
+    texts = _key_text(key, 60), fraction(value, 41), figure(value)
     cells = "".join(f"<td {_style('right')}>{html.escape(text)}</td>" for text in texts)
     bar = f'<div style="width:{bar_length}px;height:0.8em;background:#0072B2"></div>'
     return f"<tr>{cells}<td {_style('left')}>{bar}</td></tr>"

@@ -1,29 +1,33 @@
 """`Distribution` and `UnboundedDistribution`: the shared front, over exact laws."""
 
 import math
-from collections.abc import ItemsView, Iterable, Iterator, Mapping, ValuesView
+from collections.abc import Callable, ItemsView, Iterable, Iterator, Mapping, ValuesView
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias, TypeVar, cast, overload
 
-from dicemath._base import Terms, algebra, costs, is_numeric
+from dicemath._base import Terms, algebra, costs
 from dicemath._base.errors import DiceError, no_rational_answer
 from dicemath._base.exact import Exact
 from dicemath._base.formulas import Symbol
-from dicemath._base.limits import charge, check
+from dicemath._base.limits import charge, check, metered
 from dicemath._base.printing import brief
-from dicemath._base.reading import Number, check_weights, read_faces, read_sides
+from dicemath._base.reading import Number, check_weights, read_sides
 from dicemath._base.values import Pickled, assemble, pickled
-from dicemath._distributions import arithmetic, weights
-from dicemath._distributions.base import ListedDistribution, UnlistedDistribution
+from dicemath._distributions import arithmetic, coded, weights
+from dicemath._distributions.base import ListedDistribution, UnlistedDistribution, law_of
+from dicemath._distributions.coded import Coded
+from dicemath._distributions.codings import INTEGERS, Coding, Labels, Numbers, Tallies
 from dicemath._distributions.exact_laws import (
     ExactLaw,
     PolynomialLaw,
     RationalLaw,
-    cancelled,
+    in_lowest_terms,
     law_from,
     polynomial_law,
 )
 from dicemath._distributions.table import Table, fingerprint
+from dicemath._distributions.weights import sign_of
+from dicemath._kernels import quotients
 from dicemath._kernels.polynomials import multiply
 from dicemath._kernels.rational_functions import RationalFunction
 
@@ -40,19 +44,30 @@ UsuallyFinite: TypeAlias = "Distribution | Any"
 UsuallyUnbounded: TypeAlias = "UnboundedDistribution | Any"
 
 
-def from_law(law: ExactLaw) -> Any:
-    kind = Distribution if isinstance(law, PolynomialLaw) else UnboundedDistribution
-    return assemble(kind, _law=law)
+Result = TypeVar("Result")
+
+
+def from_law(law: ExactLaw, coding: Coding = INTEGERS) -> Any:
+    kind = Distribution if type(law) is PolynomialLaw else UnboundedDistribution
+    return assemble(kind, _law=law, _coding=coding)
+
+
+def from_coded(roll: Coded) -> Any:
+    law, coding = coded.simplified(arithmetic, roll)
+    return from_law(cast(ExactLaw, law), coding)
 
 
 class Distribution(
-    ListedDistribution[Outcome, Exact, Number, "Distribution", "Distribution[Outcome]"],
+    ListedDistribution[
+        Outcome, Exact, Number, "Distribution | Distribution[Outcome]", "Distribution[Outcome]"
+    ],
     Table[Outcome],
 ):
     """A table over the possible outcomes of a roll. An impossible one reads as 0.
 
     It is made from a list of faces, or from a mapping of faces to weights. Weights that are all
-    integers are relative. Any others must sum to 1, unless `normalize` scales them.
+    integers are relative. Any others must sum to 1, unless `normalize` scales them. A face may
+    be an integer, an exact fraction, a `Tally`, or any other hashable value but a float or None.
 
     >>> die = Distribution([1, 2, 2, 3])
     >>> die == Distribution({1: "1/4", 2: "50%", 3: "0.25"})
@@ -71,10 +86,12 @@ class Distribution(
         *,
         normalize: bool = False,
     ) -> None:
-        terms, total = weights.read_weights(read_faces(faces_or_weights), normalize)
-        vars(self)["_law"] = polynomial_law(terms, total)
-        if not is_numeric(terms):  # the symbols may have cancelled, and left a sign behind
-            check_weights((k, v, v.p if v.is_Rational else math.nan) for k, v in self.items())
+        law, coding = self._read_faces(faces_or_weights, normalize)
+        vars(self).update(_law=law, _coding=coding)
+        # Symbols may have cancelled, and left a sign behind.
+        signs = (sign_of(chance) for chance in algebra.coefficients(self._law.stored))
+        if any(sign < 0 for sign in signs):
+            check_weights((k, v, sign_of(algebra.quotient(v))) for k, v in self.items())
 
     @staticmethod
     def from_poly(poly_or_expr: algebra.Poly) -> "Distribution":
@@ -90,22 +107,41 @@ class Distribution(
     def poly(self) -> algebra.Poly:
         """The `sympy.Poly` in which the coefficient of `x**k` is the chance of `k`.
 
+        For tallies it has a variable for each name. For labels, `k` is the place of the outcome.
+
         >>> d(2).poly
         Poly(1/2*x**2 + 1/2*x, x, domain='QQ')
         """
-        if self._law.low < 0:
+        terms, symbols = self._terms()
+        columns = list(zip(*terms))
+        if any(min(exponents) < 0 for exponents in columns):
             raise DiceError("A polynomial cannot hold negative outcomes. Use .pgf instead.")
-        check("outcomes", self._law.high, "terms of a dense Poly (.pgf is sparse)")
-        return algebra.dense_poly(dict(zip(self._law.outcomes(), self.values())))
+        if isinstance(self._coding, Numbers) and self._coding is not INTEGERS:
+            raise DiceError("A polynomial cannot hold fractions as outcomes. Use .pgf instead.")
+        check("outcomes", math.prod(map(max, columns)), "terms of a dense Poly (.pgf is sparse)")
+        return algebra.dense_poly(terms, symbols)
 
     @property
     def pgf(self) -> Exact:
         """The probability generating function, as a sympy expression in `dicemath.x`.
 
+        For tallies it is in a symbol for each name.
+
         >>> (d(3) - 2).pgf
         x/3 + 1/3 + 1/(3*x)
         """
-        return algebra.expression(list(zip(self._law.outcomes(), self.values())))
+        if isinstance(self._coding, Labels):
+            raise self._coding.no_numbers("A generating function")
+        return algebra.expression(*self._terms())
+
+    def _terms(self) -> tuple[dict[tuple[Any, ...], Exact], list[Symbol]]:
+        """The chance of each tuple of exponents, and the variables that those go with."""
+        coding = self._coding
+        if isinstance(coding, Tallies) and coding.ranges:
+            counts = zip(*coding.columns(self._law.support()).values())
+            return dict(zip(counts, self.values())), algebra.variables(coding.ranges, self.values())
+        exponents = self if isinstance(coding, Numbers) else self._law.support()
+        return dict(zip(zip(exponents), self.values())), [algebra.x]
 
     def subs(self, values: Mapping[Symbol, Number]) -> "Distribution[Outcome]":
         """The distribution with symbols replaced by numbers, or by other formulas.
@@ -116,8 +152,32 @@ class Distribution(
         """
         return Distribution(Table.subs(self, values))
 
-    def __iter__(self) -> Iterator[Outcome]:
-        return self._law.outcomes()  # type: ignore[return-value]
+    @overload
+    def map(self, f: Callable[[Outcome], "int | ExactDistribution"]) -> UsuallyFinite: ...
+    @overload
+    def map(self, f: Callable[[Outcome], "Distribution[Result]"]) -> "Distribution[Result]": ...
+    @overload
+    def map(
+        self, f: Callable[[Outcome], "Distribution[Result] | Result"]
+    ) -> "Distribution[Result]": ...
+    @overload
+    def map(self, f: Mapping[Any, Any]) -> "Distribution[Any]": ...
+    @metered()
+    def map(self, f: object) -> Any:
+        """The distribution of `f(outcome)`, where `f` returns an outcome or a distribution.
+
+        `f` may also be a mapping, and then the outcomes that it does not list stay as they are.
+
+        >>> d(20).map(lambda attack: 2 @ d(6) if attack >= 11 else 0).mean()
+        7/2
+        >>> dict(d(3).map({1: "miss", 2: "miss"}))
+        {'miss': 2/3, 3: 1/3}
+        """
+        return self._mapped(f)
+
+    def _weights(self) -> tuple[list[int], int]:
+        terms, total = self._law.weights()
+        return list(terms.values()), total
 
     def __len__(self) -> int:
         return len(self._law.stored)
@@ -139,8 +199,11 @@ class Distribution(
         return _Items(self)
 
     def __eq__(self, other: object) -> bool:
-        if isinstance(other, Distribution) and self._law.is_numeric and other._law.is_numeric:
-            return (self._law.low, self._law.stored) == (other._law.low, other._law.stored)
+        if isinstance(other, Distribution) and self._coding is other._coding:
+            mine = self._law
+            theirs = other._law
+            if mine.is_numeric and theirs.is_numeric:
+                return (mine.low, mine.stored) == (theirs.low, theirs.stored)
         return Table.__eq__(self, other)
 
     def __hash__(self) -> int:
@@ -152,7 +215,8 @@ class Distribution(
         return Table.__hash__(self)
 
     def __reduce__(self) -> Pickled:
-        return pickled("Distribution/1", [(k, weights.saved(value)) for k, value in self.items()])
+        kind = "Distribution/1" if self._coding is INTEGERS else "Distribution/2"
+        return pickled(kind, [(k, weights.saved(value)) for k, value in self.items()])
 
 
 class _Values(ValuesView[Exact]):
@@ -199,10 +263,9 @@ class UnboundedDistribution(
         >>> explode(d(2)).pgf
         x/(2 - x**2)
         """
-        function = self._law.generating_function()
-        numerator, upper = cancelled(function.numerator, function.upper, 1)
-        numerator, lower = cancelled(numerator, function.lower, -1)
-        return algebra.rational_expression(numerator, multiply(upper, lower))
+        function = in_lowest_terms(self._law.generating_function())
+        root = coded.numbers_of(self._coded, "pgf").denominator
+        return algebra.rational_expression(function.numerator, function.denominator, root)
 
     @property
     def poly(self) -> NoReturn:
@@ -222,14 +285,14 @@ class UnboundedDistribution(
         >>> wait_for_run(p, 2).subs({p: "1/6"}).mean()
         42
         """
-        return from_law(arithmetic.substitute(self._law, values))
+        return self._like(Coded(arithmetic.substitute(self._law, values), self._coding))
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, UnboundedDistribution):
             return NotImplemented
         if self is other:
             return True
-        if hash(self) != hash(other):  # that needs no generating function
+        if self._outline() != other._outline():
             return False
         mine = self._law.generating_function()
         theirs = other._law.generating_function()
@@ -237,9 +300,13 @@ class UnboundedDistribution(
         return cross_product == multiply(theirs.numerator, mine.denominator)
 
     def __hash__(self) -> int:
-        return hash((self._law.low, self._law.high, fingerprint(self.mean())))
+        return hash(self._outline())
 
-    def __reduce__(self) -> Pickled:
+    def _outline(self) -> tuple[object, ...]:
+        """What equal distributions share, that needs no generating function."""
+        return self._law.low, self._law.high, self._coding.decode(1), fingerprint(self.mean())
+
+    def _pickled(self) -> Pickled:
         function = self._law.generating_function()
         parts = (
             {k: weights.saved(algebra.exact(weight, 1)) for k, weight in terms.items()}
@@ -248,7 +315,8 @@ class UnboundedDistribution(
         return pickled("UnboundedDistribution/1", *parts)
 
 
-ExactDistribution: TypeAlias = Distribution | UnboundedDistribution
+ExactDistribution: TypeAlias = Distribution | UnboundedDistribution  # of integers
+AnyExactDistribution: TypeAlias = Distribution[Any] | UnboundedDistribution
 
 
 def d(sides: int) -> Distribution:
@@ -277,20 +345,27 @@ def from_weights(terms: Terms, total: int | None = None) -> Distribution:
     return assemble(Distribution, _law=polynomial_law(terms, total))
 
 
-def exact_law(die: ExactDistribution) -> ExactLaw:
-    return die._law
+def exact_law(die: AnyExactDistribution) -> ExactLaw:
+    """The law of a distribution of integers. Other outcomes are refused, here and below."""
+    return cast(ExactLaw, law_of(die))
 
 
 def generating_function(die: ExactDistribution) -> RationalFunction:
-    return die._law.generating_function()
+    return exact_law(die).generating_function()
 
 
 def weights_of(die: Distribution) -> tuple[Terms, int]:
     """The weight of each outcome, in order, and their total."""
-    return die._law.weights()
+    return cast(PolynomialLaw, law_of(die)).weights()
 
 
-def read_distribution(value: object, name: str) -> ExactDistribution:
+def outcome_weights(die: Distribution[Outcome]) -> tuple[dict[Outcome, int], int]:
+    """The same for outcomes of any kind."""
+    terms, total = die._law.weights()
+    return dict(zip(die._coding.decode_all(terms), terms.values())), total
+
+
+def read_distribution(value: object, name: str) -> AnyExactDistribution:
     if isinstance(value, Distribution | UnboundedDistribution):
         return value
     advice = "Make one with d(6) or Distribution."
@@ -299,17 +374,17 @@ def read_distribution(value: object, name: str) -> ExactDistribution:
     raise TypeError(f"{name} must be an exact distribution, not {brief(value)}. {advice}")
 
 
-def require_finite(die: ExactDistribution, what: str) -> Distribution:
+def require_finite(die: AnyExactDistribution, what: str) -> Distribution[Any]:
     """The die, if `what` can list its outcomes."""
     if not isinstance(die, Distribution):
         raise no_rational_answer(what)
     return die
 
 
-def restore_finite(items: list[tuple[int, weights.Saved]]) -> Distribution:
-    return from_weights(
-        *weights.over_common_total({k: weights.restored(data) for k, data in items})
-    )
+def restore_finite(items: list[tuple[Any, weights.Saved]]) -> Distribution[Any]:
+    listed, _ = quotients.common([weights.restored(data) for _, data in items])
+    codes, coding = coded.unify(arithmetic, [outcome for outcome, _ in items])
+    return assemble(Distribution, _law=arithmetic.from_weights(codes, listed), _coding=coding)
 
 
 def restore_unbounded(*parts: dict[int, weights.Saved]) -> UnboundedDistribution:

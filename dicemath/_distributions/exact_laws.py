@@ -6,10 +6,11 @@ integer weights to a kernel, since arithmetic on sympy's rationals is hundreds o
 """
 
 import bisect
+import math
 import operator
 import random
 from abc import abstractmethod
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate, starmap
 
@@ -122,6 +123,16 @@ class ExactLaw(Law[Exact]):
 
         return first_where(is_reached, self.anchor)
 
+    def cancel(self, denominator: int) -> tuple["ExactLaw", int]:
+        first_few = range(self.anchor - 1, self.anchor + 3)
+        if math.gcd(denominator, *filter(self.is_possible, first_few)) == 1:
+            return self, denominator  # and no generating function was needed
+        function = in_lowest_terms(self.generating_function())
+        parts = function.numerator, function.upper, function.lower
+        shared = math.gcd(denominator, *(exponent for terms in parts for exponent in terms))
+        function = RationalFunction(*(polynomials.compressed(terms, shared) for terms in parts))
+        return law_from(function), denominator // shared
+
     def mode_candidates(self) -> Collection[int]:
         """A walk outward. No outcome is likelier than the tail that holds it, so it can stop."""
         best = 0, 1
@@ -168,9 +179,21 @@ class PolynomialLaw(ExactLaw):
         """The weight of each outcome, in order, and their total."""
         return weights.load(self.stored, self.low)
 
-    def outcomes(self) -> Iterator[int]:
+    def support(self) -> Iterator[int]:
         low = self.low
         return (exponent + low for (exponent,) in self.stored)
+
+    def renumbered(self, outcomes: Sequence[int]) -> "PolynomialLaw":
+        """The same chances on other outcomes, which ascend. No fraction needs reducing again."""
+        low = outcomes[0]
+        charge(costs.each(len(outcomes)))
+        return PolynomialLaw(algebra.with_exponents(self.stored, [k - low for k in outcomes]), low)
+
+    def cancel(self, denominator: int) -> tuple[ExactLaw, int]:
+        shared = math.gcd(denominator, *self.support())
+        if shared == 1:
+            return self, denominator
+        return self.renumbered([k // shared for k in self.support()]), denominator // shared
 
     def chances(self) -> Iterator[Exact]:
         return starmap(algebra.exact, algebra.coefficients(self.stored))
@@ -386,6 +409,12 @@ def law_from(function: RationalFunction) -> ExactLaw:
     if function.is_polynomial:
         return polynomial_law(function.numerator, function.upper[0] * function.lower[0])
     return RationalLaw(function)
+
+
+def in_lowest_terms(function: RationalFunction) -> RationalFunction:
+    numerator, upper = cancelled(function.numerator, function.upper, 1)
+    numerator, lower = cancelled(numerator, function.lower, -1)
+    return RationalFunction(numerator, upper, lower)
 
 
 def cancelled(numerator: Terms, factor: Terms, direction: int = 1) -> tuple[Terms, Terms]:

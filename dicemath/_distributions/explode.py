@@ -4,54 +4,63 @@ Split the die's generating function into the throws that go on, `again`, and tho
 roll is any number of the first and then one of the second, so it has `stop / (1 - again)`.
 """
 
-from collections.abc import Callable
-from typing import overload
+from collections.abc import Callable, Sequence
+from typing import Any, overload
 
 from dicemath._base import costs
-from dicemath._base.errors import NeverEndsError, no_rational_answer
+from dicemath._base.errors import DiceError, NeverEndsError, no_rational_answer
 from dicemath._base.limits import expect, metered
 from dicemath._base.reading import Event, read_event, read_function, read_integer
+from dicemath._distributions import arithmetic, coded
+from dicemath._distributions.base import coded_of
+from dicemath._distributions.coded import Coded
+from dicemath._distributions.codings import Coding, Numbers, Tallies, read_outcome
 from dicemath._distributions.exact import (
+    AnyExactDistribution,
     Distribution,
     ExactDistribution,
-    UsuallyFinite,
     UsuallyUnbounded,
-    from_generating_function,
+    from_coded,
+    outcome_weights,
     read_distribution,
     require_finite,
-    weights_of,
 )
+from dicemath._distributions.exact_laws import law_from
 from dicemath._kernels import polynomials
 from dicemath._kernels.polynomials import ONE
 from dicemath._kernels.rational_functions import RationalFunction
 
-Score = Callable[[int], int]
+Score = Callable[[Any], object]
 
 
 @overload
 def explode(
-    die: ExactDistribution, on: Event[int] | None = None, *, limit: int, score: Score | None = None
+    die: ExactDistribution,
+    on: Event[int] | None = None,
+    *,
+    limit: int,
+    score: Callable[[int], int] | None = None,
 ) -> Distribution: ...
 @overload
 def explode(
-    die: ExactDistribution,
-    on: Event[int] | None = None,
-    *,
-    limit: None = None,
-    score: Score | None = None,
+    die: AnyExactDistribution, on: Any = None, *, limit: int, score: Score | None = None
+) -> Distribution[Any]: ...
+@overload
+def explode(
+    die: AnyExactDistribution, on: Any = None, *, limit: None = None, score: Score | None = None
 ) -> UsuallyUnbounded: ...
 @metered()
 def explode(
-    die: ExactDistribution,
-    on: Event[int] | None = None,
+    die: AnyExactDistribution,
+    on: Any = None,
     *,
     limit: int | None = None,
     score: Score | None = None,
-) -> UsuallyFinite:
+) -> Any:
     """Throw again and add, for as long as the event `on` happens. By default it is the top face.
 
     There are at most `limit` extra throws, and with None there is no cut-off. `score(face)` is what
-    a throw adds, and by default that is the face.
+    a throw adds, and by default that is the face. It may be a `Tally`, if there is a `limit`.
 
     >>> from dicemath import d
     >>> explode(d(6)).mean(), explode(d(6), limit=2).mean()
@@ -60,17 +69,46 @@ def explode(
     1/3
     """
     die = require_finite(read_distribution(die, "die"), "Exploding an unbounded die")
-    explodes = read_event(die.max() if on is None else on)
-    score_of = int if score is None else read_function(score, "score")
-    terms, total = weights_of(die)
+    limit = None if limit is None else read_integer(limit, "limit", 0)
+    law, faces = coded_of(die)
+    if on is None:
+        faces.check_order("Exploding on the top face, with no `on`,")
+    explodes = read_event(law.high if on is None else faces.event(on))  # type: ignore[arg-type]
+    scores, coding = _scores(die, score, limit)
+    face_weights, total = outcome_weights(die)
     throws: dict[bool, list[tuple[int, int]]] = {True: [], False: []}
-    for face, weight in terms.items():
-        throws[bool(explodes(face))].append((read_integer(score_of(face), "A score"), weight))
+    for face, points, weight in zip(law.support(), scores, face_weights.values()):
+        throws[bool(explodes(face))].append((points, weight))
     again = RationalFunction.polynomial(polynomials.collect(throws[True]), total)
     stop = RationalFunction.polynomial(polynomials.collect(throws[False]), total)
     if limit is None:
-        return from_generating_function(stop * geometric_series(again, bool(stop.numerator)))
-    return from_generating_function(_limited(again, stop, read_integer(limit, "limit", 0)))
+        function = stop * geometric_series(again, bool(stop.numerator))
+    else:
+        function = _limited(again, stop, limit)
+    return from_coded(Coded(law_from(function), coding))
+
+
+def _scores(
+    die: Distribution[Any], score: Score | None, limit: int | None
+) -> tuple[Sequence[int], Coding]:
+    """What each face adds, in a coding that has room for the sum of all the throws."""
+    scored = die if score is None else map(read_function(score, "score"), die)
+    outcomes = [read_outcome(points, "A score") for points in scored]
+    codes, coding = coded.unify(arithmetic, outcomes)
+    if isinstance(coding, Numbers):
+        return codes, coding
+    if not isinstance(coding, Tallies):
+        raise TypeError(
+            f"{coding.no_numbers('An explosion')} Or give score=, to say what each face adds."
+        )
+    if limit is None:
+        raise DiceError(
+            "Tallies can only explode with a limit, since an unbounded distribution has one "
+            "variable, and a tally has one for each name. Give limit=3 or so, or let score give "
+            "one count as an integer."
+        )
+    room = coding.times(1, limit + 1)
+    return room.recode(codes, coding), room
 
 
 def _limited(again: RationalFunction, stop: RationalFunction, limit: int) -> RationalFunction:

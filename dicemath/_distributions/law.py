@@ -6,19 +6,22 @@ in much of it). The public methods in `base` then work on it as they are.
 
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import Any, Generic, Protocol, TypeVar
 
 from dicemath._base import Quotient
-from dicemath._base.errors import DiceError
-from dicemath._base.reading import Event, read_list, read_outcomes
+from dicemath._base.errors import DiceError, no_rational_answer
+from dicemath._base.reading import Event, read_list
 from dicemath._distributions.table import BaseTable
 
 Value = TypeVar("Value")  # an exact number, or a float
 
 
 class Law(ABC, Generic[Value]):
-    """The chances of the integers, however they are stored or worked out."""
+    """The chances of the integers, however they are stored or worked out.
+
+    They are the outcomes themselves, or else the codes of other outcomes (see `codings`).
+    """
 
     low: int | None  # the least outcome, or None where there is none
     high: int | None  # the greatest
@@ -63,10 +66,21 @@ class Law(ABC, Generic[Value]):
     def draw(self, rng: random.Random) -> int:
         """One outcome at random."""
 
+    @abstractmethod
+    def cancel(self, denominator: int) -> "tuple[Law[Value], int]":
+        """The law and the denominator, divided by their greatest common factor."""
+
+    def support(self) -> Iterator[int]:
+        """The possible outcomes in order, for a law that lists them."""
+        raise no_rational_answer("Mixing an unbounded roll with labels or tallies")
+
     @property
     def anchor(self) -> int:
         """Where a search of the outcomes starts: at an end, if there is one."""
         return next((end for end in (self.low, self.high) if end is not None), 0)
+
+    def is_within_bounds(self, k: int) -> bool:
+        return (self.low is None or self.low <= k) and (self.high is None or k <= self.high)
 
     def window(self, count: int) -> range:
         """So many integers to show: from the closed end, or around the middle."""
@@ -104,12 +118,20 @@ class Numerics(Protocol[L]):
     def INFINITY(self) -> Any: ...
     def read_number(self, value: object, /) -> Quotient: ...
     def square_root(self, value: Any, /) -> Any: ...
-    def table_of(self, values: dict[int, Any], /) -> BaseTable[int, Any, Any]: ...
+    def divide_value(self, value: Any, divisor: int, /) -> Any: ...
+    def complement(self, chances: Sequence[Any], /) -> Any: ...
+    def table_of(self, values: dict[Any, Any], /) -> BaseTable[Any, Any, Any]: ...
 
     def adopt(self, law: Law[Any], /) -> L | None:
         """The law as one of this kind, or None if the other kind must do the work."""
 
     def constant(self, k: int, /) -> L: ...
+    def from_weights(self, codes: Sequence[int], weights: Sequence[Any], /) -> L:
+        """The law of weights that have been read: integers for an exact one, and else chances."""
+
+    def read_weights(self, pairs: Iterable[tuple[object, object]], normalize: bool, /) -> list[Any]:
+        """A user's weights, in order. The key that comes with each is for messages."""
+
     def shift(self, law: L, k: int, /) -> L: ...
     def negate(self, law: L, /) -> L: ...
     def absolute(self, law: L, /) -> L: ...
@@ -128,19 +150,18 @@ class Numerics(Protocol[L]):
     def reroll(self, law: L, event: Event[Any], times: int | None, /) -> L: ...
     def clamp(self, law: L, low: int | None, high: int | None, /) -> L: ...
 
-    def replace_outcomes(self, law: Any, results: Iterable[int | L], /) -> L:
+    def replace_outcomes(self, law: Any, results: Sequence[int | L], /) -> L:
         """A finite law, with each outcome in turn replaced by a number or by a roll."""
 
 
 def listed_outcomes(event: Event[Any]) -> list[int]:
     """An event's outcomes in order, for a law that cannot try a predicate on all of its own."""
-    outcomes = read_outcomes(event)
-    if outcomes is None:
+    if callable(event):
         raise DiceError(
             "A predicate cannot be tried on endless outcomes. List them, use at_least, "
             "at_most or %, or bound the die with .clamp(high=30) or explode(..., limit=3)."
         )
-    return sorted(read_list(outcomes, "An event"))
+    return [event] if isinstance(event, int) else sorted(read_list(event, "An event"))
 
 
 def first_where(holds: Callable[[int], bool], start: int) -> int:

@@ -1,17 +1,20 @@
 """`Table`, a read-only mapping to exact values, and the front it shares with its float twin."""
 
+import numbers
 from abc import abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from fractions import Fraction
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from dicemath._base import algebra
+from dicemath._base import Quotient, algebra, costs
 from dicemath._base.errors import DiceError, needs_numbers, not_a_chance
 from dicemath._base.exact import Exact
 from dicemath._base.formulas import Symbol
-from dicemath._base.limits import uncharged
+from dicemath._base.keys import canonical, grouped, named_keys, read_key_event
+from dicemath._base.limits import charge, metered, uncharged
 from dicemath._base.printing import brief
-from dicemath._base.reading import Number, read_function, read_keys, read_number
+from dicemath._base.reading import Number, read_function, read_number
 from dicemath._base.values import Pickled, assemble, pickled
 from dicemath._distributions import display, weights
 from dicemath._kernels import quotients
@@ -43,6 +46,44 @@ class BaseTable(display.Shown, Mapping[K, Value], Generic[K, Value, TableKind]):
     def _of_sums(groups: dict[Hashable, list[Value]]) -> TableKind:
         """A table of the sum of each list."""
 
+    @abstractmethod
+    def _check_total(self, question: str) -> None:
+        """Refuse unless the values are chances that sum to 1."""
+
+    @abstractmethod
+    def _mean_of(self, f: Callable[[K], object]) -> Value:
+        """The mean of `f(key)`, weighted by the values."""
+
+    @abstractmethod
+    def _covariance_of(self, f: Callable[[K], object], g: Callable[[K], object]) -> Value: ...
+
+    @staticmethod
+    @abstractmethod
+    def _is_same_value(value: Value, other: object) -> bool: ...
+
+    @metered()
+    def probability(self, event: Any) -> Value:
+        """The chance of one key, a collection of keys, or those that a predicate picks.
+
+        The table's values must sum to 1.
+
+        >>> Table({"lose": "1/4", "draw": "1/4", "win": "1/2"}).probability({"win", "draw"})
+        3/4
+        """
+        self._check_total("probability")
+        happens = read_key_event(event, self)
+        return self._mean_of(lambda key: bool(happens(key)))
+
+    @metered()
+    def mean(self, f: Callable[[K], Any] | None = None) -> Value:
+        """The expected value of the key, or of `f(key)`. The table's values must sum to 1.
+
+        >>> Table({"lose": "1/4", "win": "3/4"}).mean({"lose": -1, "win": 1}.get)
+        1/2
+        """
+        self._check_total("mean")
+        return self._mean_of(_as_number if f is None else read_function(f, "f"))
+
     def most_likely(self, among: Any = None) -> tuple[K, ...]:
         """All the keys that tie for the greatest value. Floats tie within a relative 1e-12.
 
@@ -66,13 +107,18 @@ class BaseTable(display.Shown, Mapping[K, Value], Generic[K, Value, TableKind]):
     def _chosen(self, among: Any) -> list[K] | None:
         if among is None and self:
             return None
-        if among is None or callable(among):
-            keys = list(filter(uncharged(among), self))
-        else:
-            keys = in_order(read_keys(among, self, "among"))
+        named = set() if among is None else named_keys(among, self, "among")
+        keys = list(filter(uncharged(among), self)) if named is None else self._own_keys(named)
         if not keys:
             raise DiceError("There are no keys to choose among. Give at least one.")
         return keys
+
+    def _own_keys(self, named: set[Any]) -> list[K]:
+        """Canonical keys as this table has them and in its order, and then any that it lacks."""
+        if all(type(key) is int for key in named):
+            return sorted(named)
+        own = [key for key in self if canonical(key) in named]
+        return in_order(own + list(named.difference(map(canonical, own))))
 
     def group(self, key_function: Callable[[K], Hashable]) -> TableKind:
         """A table of the values added up under `key_function(key)`.
@@ -82,16 +128,23 @@ class BaseTable(display.Shown, Mapping[K, Value], Generic[K, Value, TableKind]):
          odd  2/3  0.66667
         """
         name_of = read_function(key_function, "key_function")
-        groups: dict[Hashable, list[Value]] = {}
-        for key, value in self._pairs():
-            groups.setdefault(name_of(key), []).append(value)
-        return self._of_sums(groups)
+        pairs = ((name_of(key), value) for key, value in self._pairs())
+        return self._of_sums(grouped(pairs, "What key_function returns"))
 
     def _pairs(self) -> Iterable[tuple[K, Value]]:
         return self.items()
 
     def __reversed__(self) -> Iterator[K]:
         return reversed(list(self))
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Mapping):
+            return NotImplemented
+        if len(self) != len(other):
+            return False
+        theirs = {canonical(key): value for key, value in other.items()}
+        mine = ((canonical(key), value) for key, value in self._pairs())
+        return all(key in theirs and self._is_same_value(value, theirs[key]) for key, value in mine)
 
 
 class Table(BaseTable[Key, Exact, "Table[Any]"]):
@@ -113,7 +166,11 @@ class Table(BaseTable[Key, Exact, "Table[Any]"]):
         vars(self)["_values"] = {key: read[key] for key in in_order(read)}
 
     def __getitem__(self, key: Key) -> Exact:
-        return self._values[key]
+        return self._values[key] if key in self._values else self._by_canonical[canonical(key)]
+
+    @cached_property
+    def _by_canonical(self) -> dict[Hashable, Exact]:
+        return {canonical(key): value for key, value in self._values.items()}
 
     def __iter__(self) -> Iterator[Key]:
         return iter(self._values)
@@ -121,15 +178,8 @@ class Table(BaseTable[Key, Exact, "Table[Any]"]):
     def __len__(self) -> int:
         return len(self._values)
 
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Mapping):
-            return NotImplemented
-        return len(self) == len(other) and all(
-            key in other and _is_same_value(value, other[key]) for key, value in self.items()
-        )
-
     def __hash__(self) -> int:
-        return hash(frozenset((key, fingerprint(value)) for key, value in self.items()))
+        return hash(frozenset((canonical(key), fingerprint(value)) for key, value in self.items()))
 
     def subs(self, values: Mapping[Symbol, Number]) -> "Table[Key]":
         """The table with symbols replaced by numbers, or by other formulas.
@@ -152,11 +202,79 @@ class Table(BaseTable[Key, Exact, "Table[Any]"]):
         sums = (quotients.add_all(map(algebra.quotient, values)) for values in groups.values())
         return table_of(dict(zip(groups, map(weights.value_of, sums))))
 
+    @staticmethod
+    def _is_same_value(value: Exact, other: object) -> bool:
+        if value == other:
+            return True
+        if isinstance(other, str) or (value.is_Rational and isinstance(other, int | Fraction)):
+            return False
+        try:
+            theirs = read_number(other, symbols=True)
+        except (TypeError, DiceError):
+            return False
+        difference, _ = quotients.subtract(algebra.quotient(value), theirs)
+        return not difference
+
+    def _weights(self) -> tuple[list[int], int]:
+        return quotients.common(list(map(algebra.quotient, self.values())))
+
+    def _check_total(self, question: str) -> None:
+        listed, total = self._weights()
+        if sum(listed) != total or any(
+            value.is_Rational and value.p < 0 for value in self.values()
+        ):
+            raise not_chances(question, weights.value_of((sum(listed), total)))
+
+    def _mean_of(self, f: Callable[[Key], object]) -> Exact:
+        return weights.value_of(_average(self._weights(), self._numbers(f)))
+
+    def _covariance_of(self, f: Callable[[Key], object], g: Callable[[Key], object]) -> Exact:
+        weighted = self._weights()
+        a = self._numbers(f)
+        b = self._numbers(g)
+        of_product = _average(weighted, map(quotients.multiply, a, b))
+        product_of_means = quotients.multiply(_average(weighted, a), _average(weighted, b))
+        return weights.value_of(quotients.subtract(of_product, product_of_means))
+
+    def _numbers(self, f: Callable[[Key], object]) -> list[Quotient]:
+        return [read_number(f(key), symbols=True) for key in self]
+
     def _rows(self) -> list[display.Row]:
         return display.both_ends(self, list(self))
 
     def __reduce__(self) -> Pickled:
         return pickled("Table/1", [(key, weights.saved(value)) for key, value in self.items()])
+
+
+def _average(weighted: tuple[list[int], int], values: Iterable[Quotient]) -> Quotient:
+    listed, total = weighted
+    by_denominator: dict[object, Quotient] = {}  # few are different, so most sums need no gcd
+    for weight, (numerator, denominator) in zip(listed, values):
+        group = denominator if type(denominator) is int else None
+        term = weight * numerator, denominator
+        by_denominator[group] = quotients.add(by_denominator.get(group, (0, denominator)), term)
+    average = 0, 1
+    for term in by_denominator.values():
+        charge(costs.each(1, average[1].bit_length()))
+        average = quotients.add(average, term)
+    return quotients.divide(average, (total, 1))
+
+
+def not_chances(question: str, total: object) -> DiceError:
+    return DiceError(
+        f"{question} needs a table of chances that sum to 1, and these values sum to {brief(total)}"
+        f"{', with one negative' if total == 1 else ''}. Read single entries with table[key], or "
+        "scale them with Distribution(table, normalize=True)."
+    )
+
+
+def _as_number(key: object) -> object:
+    if not isinstance(key, numbers.Number):
+        raise TypeError(
+            f"The mean needs numbers, and the key {brief(key)} is not one. "
+            "Give a function that makes a number of each key, as in mean(len)."
+        )
+    return key
 
 
 def table_of(values: dict[K, Exact]) -> Table[K]:
@@ -202,16 +320,3 @@ def extremes(values: Iterable[tuple[K, Exact]], direction: int) -> tuple[K, ...]
 def fingerprint(value: Exact) -> Hashable:
     """What to hash. Equal formulas can be written differently, so they all hash alike."""
     return (value.p, value.q) if value.is_Rational else 0
-
-
-def _is_same_value(value: Exact, other: object) -> bool:
-    if value == other:
-        return True
-    if isinstance(other, str) or (value.is_Rational and isinstance(other, int | Fraction)):
-        return False
-    try:
-        theirs = read_number(other, symbols=True)
-    except (TypeError, DiceError):
-        return False
-    difference, _ = quotients.subtract(algebra.quotient(value), theirs)
-    return not difference

@@ -23,24 +23,32 @@ def value_of(quotient: Quotient, base: int = 0) -> Exact:
     return algebra.exact(*quotients.lowest_terms(*quotient, base))
 
 
+def read_weight_list(pairs: Iterable[tuple[object, object]], normalize: bool = False) -> list[int]:
+    """A user's weights, in order and in proportion. Integers are relative; others must sum to 1."""
+    given = [(key, weight, read_number(weight, symbols=True)) for key, weight in pairs]
+    check_weights((key, weight, sign_of(quotient)) for key, weight, quotient in given)
+    weights, denominator = quotients.common([quotient for _, _, quotient in given])
+    total = sum(weights)
+    all_integers = denominator == 1 and all(type(weight) is int for weight in weights)
+    if not total or not (normalize or all_integers or total == denominator):
+        raise wrong_sum(value_of((total, denominator)))
+    return weights
+
+
 def read_weights(
     pairs: Iterable[tuple[K, object]], normalize: bool = False
 ) -> tuple[dict[K, int], int]:
-    """Positive weights by key, and their total. Integers are relative; others must sum to 1."""
-    given = [(key, weight, read_number(weight, symbols=True)) for key, weight in pairs]
-    check_weights((key, weight, _sign(quotient)) for key, weight, quotient in given)
-    numerators, denominator = quotients.common([quotient for _, _, quotient in given])
-    total = sum(numerators)
-    all_integers = denominator == 1 and all(type(weight) is int for weight in numerators)
-    if not total or not (normalize or all_integers or total == denominator):
-        raise wrong_sum(value_of((total, denominator)))
+    """The same by key, without those of 0, and their total."""
+    given = list(pairs)
+    listed = read_weight_list(given, normalize)
     weights: dict[K, int] = {}
-    for (key, _, _), weight in zip(given, numerators):
+    for (key, _), weight in zip(given, listed):
         weights[key] = weights.get(key, 0) + weight
-    return {key: weight for key, weight in weights.items() if weight}, total
+    return {key: weight for key, weight in weights.items() if weight}, sum(listed)
 
 
-def _sign(quotient: Quotient) -> float:
+def sign_of(quotient: Quotient) -> float:
+    """A number with the sign of a reduced quotient, or NaN for a formula."""
     numerator, denominator = quotient
     return numerator if type(numerator) is type(denominator) is int else math.nan
 

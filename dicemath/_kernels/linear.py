@@ -23,8 +23,8 @@ class _Pivot(NamedTuple):
 def solve(equations: dict[int, Equation]) -> dict[int, Quotient]:
     """The value of each unknown. This uses up `equations`.
 
-    Equation `j` is always the pivot for unknown `j`. That is safe for the diagonally dominant
-    systems of Markov chains, whose pivots never vanish.
+    Equation `j` is always the pivot for unknown `j`. That is safe for the transient states of a
+    Markov chain: a pivot is in proportion to the chance of leaving its state, which is never 0.
 
     >>> solve({0: {0: 2, 1: -1, CONSTANT: -1}, 1: {0: -1, 1: 3}})  # 2a - b = 1 and 3b = a
     {0: (3, 5), 1: (1, 5)}

@@ -139,10 +139,12 @@ def like_dice_by_recurrence(die: Terms, count: int, keep: int) -> Terms:
     die lie a distance `v` below the top of the threshold's interval. Each dropped die then has
     weight `at_most - v`, and each other kept die `v + above`, so the share is
 
-        g = keep C(count, keep) * the integral of (at_most - v)**dropped (v + above)**(keep - 1) dv.
+        g = keep C(count, keep) * the integral of (at_most - v)**dropped (v + above)**(keep - 1) dv,
 
-    Integrating by parts, with `f = at_most + above`, gives `f g' = f' (count g + drive)`, which is
-    the equation that `miller` solves. The `drive` is the boundary terms, at the interval's ends.
+    for `v` from 0 to the threshold's weight. The two brackets add up to `f = at_most + above`,
+    which has no `v` in it. So multiply the integrand of `g'` by their sum, and integrate by parts.
+    That gives `f g' = f' (count g + drive)`, the equation that `miller` solves, where `drive` is
+    the integrand at the upper limit less that at the lower, with one more factor of `at_most - v`.
 
     >>> like_dice_by_recurrence({0: 1, 1: 1}, count=3, keep=2)
     {2: 4, 0: 1, 1: 3}

@@ -144,13 +144,14 @@ def multiply(a: Terms, b: Terms) -> Terms:
         return {}
     if a == ONE:
         return b
-    by_terms = costs.product_by_terms(a, b)
+    bits = costs.longest(a.values()), costs.longest(b.values())
+    by_terms = costs.product_by_terms(a, b, *bits)
     if by_terms < costs.TOO_SMALL_TO_PLAN:
         charge(by_terms)
         return _by_terms(a, b)
 
     step = stride(a, b)
-    size = costs.dense_product(a, b, step)
+    size = costs.dense_product(a, b, step, sum(bits))
     short, differences = shortest_difference(compressed(a, step, min(a)))
 
     def by_running_sums() -> Terms:

@@ -90,8 +90,8 @@ def common(quotients: Sequence[Quotient]) -> tuple[list[int], int]:
 def prime_base(number: int) -> int:
     """A number with the same prime factors, which is short if those are all small.
 
-    >>> prime_base(6**1000)
-    10368
+    >>> prime_base(6**1000) == 2**7 * 3**4  # the highest powers of 2 and of 3 under 200
+    True
     """
     if type(number) is not int or number.bit_length() < costs.SHORT_BITS:
         return number

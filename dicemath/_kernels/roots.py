@@ -1,8 +1,9 @@
 """Polynomials built from the roots of others, without finding a root.
 
-A *rate* of `f` is the reciprocal of a root. The coefficients of `1 / f` are sums of powers of its
-rates, so the rates say how fast a tail dies away. An exploding d2 has the denominator `2 - x**2`,
-whose rates are plus and minus the square root of 1/2.
+A *rate* of `f` is the reciprocal of a root. The nth coefficient of `1 / f` is a linear combination
+of the nth powers of its rates, times a polynomial in n where a rate repeats. So the rates say how
+fast a tail dies away. An exploding d2 has the denominator `2 - x**2`, whose rates are plus and
+minus the square root of 1/2.
 
 Newton's identities turn a polynomial's coefficients into the power sums of its rates, and back.
 Products of rates are easy on power sums, and everything stays in integers.

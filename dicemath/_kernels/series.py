@@ -67,7 +67,8 @@ def remainder(numerator: Terms, denominator: Terms, n: int) -> tuple[Terms, int]
     Taken modulo the denominator, that says `rest / scale` is `numerator * x**-n`. So squaring the
     remainder of 1 doubles its `n`, and a far `n` takes log n products (Fiduccia's algorithm).
 
-    A d2 rolled until 3 or more stops on 3 five times in eight, and on 4 three times:
+    A d2 rolled until 3 or more stops on 3 five times in eight, and on 4 three times. The eight is
+    the scale times the denominator's constant term:
 
     >>> remainder({0: 2}, {0: 2, 1: -1, 2: -1}, 3)
     ({0: 5, 1: 3}, 4)

@@ -15,7 +15,7 @@ import math
 import operator
 from collections.abc import Callable
 from fractions import Fraction
-from typing import TypeAlias
+from typing import Any, TypeAlias, cast
 
 from dicemath._base import costs
 from dicemath._base.errors import (
@@ -28,17 +28,29 @@ from dicemath._base.errors import (
 from dicemath._base.limits import charge, metered, without_twin
 from dicemath._base.printing import brief
 from dicemath._base.reading import read_choice
-from dicemath._distributions.exact import Distribution, ExactDistribution, UsuallyFinite, d
+from dicemath._distributions.base import ListedDistribution, coded_of
+from dicemath._distributions.coded import numbers_of
+from dicemath._distributions.codings import INTEGERS
+from dicemath._distributions.exact import (
+    AnyExactDistribution,
+    Distribution,
+    ExactDistribution,
+    UsuallyFinite,
+    d,
+    from_generating_function,
+    generating_function,
+)
+from dicemath._kernels.rational_functions import UNIT
 from dicemath._notation.dialects import DIALECTS, Dialect
 from dicemath._notation.parser import Call, Dice, GroupedRolls, Negation, Node, Operations, Parser
 from dicemath._pools import modified_dice
-from dicemath._pools.fractional import ExactOrFloat, FractionalRoll
 from dicemath._pools.modifiers import Action, Criterion, Modifier
 
-Roll: TypeAlias = ExactDistribution | str
+Roll: TypeAlias = AnyExactDistribution | str
+ExactOrFloat: TypeAlias = Any  # a distribution of the kind that the string is being worked out in
 ToFloats: TypeAlias = Callable[[ExactDistribution], ExactOrFloat]
 
-_ARITHMETIC: dict[str, Callable[[FractionalRoll, FractionalRoll], FractionalRoll]] = {
+_ARITHMETIC: dict[str, Callable[[ExactOrFloat, ExactOrFloat], ExactOrFloat]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
@@ -55,10 +67,10 @@ _COMPARISONS: dict[str, Callable[[int, int], bool]] = {
     ">=": operator.ge,
     ">": operator.gt,
 }
-_ROUNDINGS = {
-    "floor": FractionalRoll.floor,
-    "ceil": FractionalRoll.ceil,
-    "round": FractionalRoll.round_half_up,
+_ROUNDINGS: dict[str, Callable[[ExactOrFloat], ExactOrFloat]] = {
+    "floor": lambda roll: roll // 1,
+    "ceil": lambda roll: -(-roll // 1),
+    "round": lambda roll: (roll + Fraction(1, 2)) // 1,  # a half goes up, as in JavaScript
 }
 _EXTREMES = {
     "min": Modifier.of(Action.KEEP, Criterion.LOWEST, 1),
@@ -78,7 +90,7 @@ def parse(text: str, *, dialect: str | None = None) -> UsuallyFinite:
     return evaluate(text, dialect)
 
 
-def read_roll(roll: Roll) -> ExactDistribution:
+def read_roll(roll: Roll) -> AnyExactDistribution:
     """The distribution that a parameter named `roll` stands for."""
     if isinstance(roll, str):
         return parse(roll)
@@ -115,6 +127,29 @@ def evaluate(text: str, dialect: str | None, to_floats: ToFloats | None = None) 
         ) from None
 
 
+def _is_whole(roll: ExactOrFloat) -> bool:
+    return coded_of(roll).coding is INTEGERS
+
+
+def _compared(
+    left: ExactOrFloat, relation: Callable[[int, int], bool], right: ExactOrFloat
+) -> ExactOrFloat:
+    """1 where the relation holds, and otherwise 0. The clamp keeps the sign, and is finite."""
+    return (left - right).clamp(-1, 1).map(lambda difference: relation(difference, 0))
+
+
+def _truncated(roll: ExactOrFloat) -> ExactOrFloat:
+    """The roll rounded toward 0."""
+    if _is_whole(roll):
+        return roll
+    if isinstance(roll, ListedDistribution):
+        return cast(Any, roll).map(math.trunc)
+    # For each outcome, one of these is the answer and the other is 0.
+    above = _ROUNDINGS["floor"](roll.clamp(low=0))
+    below = _ROUNDINGS["ceil"](roll.clamp(high=0))
+    return from_generating_function(generating_function(above) + generating_function(below) - UNIT)
+
+
 class _Evaluator:
     """Walks a tree. Modifiers are always worked out exactly, before `to_floats` is applied."""
 
@@ -125,18 +160,18 @@ class _Evaluator:
 
     def result(self, tree: Node) -> ExactOrFloat:
         """The distribution of a whole tree. Only Avrae leaves a fraction, and cuts it toward 0."""
-        return self._value(tree).truncate()
+        return _truncated(self._value(tree))
 
     def _converted(self, exact: ExactDistribution) -> ExactOrFloat:
         return self._to_floats(exact) if self._to_floats else exact
 
-    def _value(self, node: Node) -> FractionalRoll:
+    def _value(self, node: Node) -> ExactOrFloat:
         charge(costs.evaluate_one_node())
         if isinstance(node, Fraction):
-            constant = Distribution([node.numerator])
-            return FractionalRoll(self._converted(constant), node.denominator)
+            constant: Distribution[Any] = Distribution([node])
+            return self._converted(constant)
         if isinstance(node, Dice):
-            return FractionalRoll(self._dice(node))
+            return self._dice(node)
         if isinstance(node, GroupedRolls):
             return self._group(node)
         if isinstance(node, Call):
@@ -145,37 +180,37 @@ class _Evaluator:
             return -self._value(node.operand)
         return self._operations(node)
 
-    def _operations(self, node: Operations) -> FractionalRoll:
+    def _operations(self, node: Operations) -> ExactOrFloat:
         left = self._value(node.first)
         for symbol, operand in node.rest:
             right = self._value(operand)
             if symbol in _COMPARISONS:
-                left = left.compared(_COMPARISONS[symbol], right)
+                left = _compared(left, _COMPARISONS[symbol], right)
             else:
                 left = _ARITHMETIC[symbol](left, right)
         return left
 
-    def _call(self, node: Call) -> FractionalRoll:
+    def _call(self, node: Call) -> ExactOrFloat:
         if node.name in _EXTREMES:
             return self._group(GroupedRolls(node.arguments, (_EXTREMES[node.name],)))
         argument = self._value(node.arguments[0])
         if node.name == "abs":
             return abs(argument)
-        return FractionalRoll(_ROUNDINGS[node.name](argument))
+        return argument if _is_whole(argument) else _ROUNDINGS[node.name](argument)
 
-    def _group(self, node: GroupedRolls) -> FractionalRoll:
+    def _group(self, node: GroupedRolls) -> ExactOrFloat:
         if not node.modifiers:
             additions = tuple(("+", item) for item in node.items)
             return self._value(Operations(Fraction(0), additions))
         items = [self._exact._value(item) for item in node.items]
-        # A common denominator keeps the order of the items, but not their values.
-        denominator = math.lcm(*(item.denominator for item in items))
+        # Modifiers work on integers. A common denominator keeps the items' order, but not values.
+        denominator = math.lcm(*(numbers_of(coded_of(item), "").denominator for item in items))
         selectors = [selector for modifier in node.modifiers for selector in modifier.selectors]
         if denominator > 1 and not all(selector.by_rank for selector in selectors):
             raise NotationError("dicemath lacks picking fractions by value. Round each one first.")
-        kinds = [(item.numerator_over(denominator), 1) for item in items]
+        kinds = [(item * denominator, 1) for item in items]
         total = modified_dice.total(kinds, modified_dice.NO_FRESH_DICE, node.modifiers)
-        return FractionalRoll(self._converted(total), denominator)
+        return self._converted(total / denominator)
 
     def _dice(self, node: Dice) -> ExactOrFloat:
         """The total of dice whose number and size may themselves be rolls, as in `(d4)d(d6)`."""
@@ -194,10 +229,9 @@ class _Evaluator:
 
     def _whole_number(self, node: Node, what: str) -> ExactDistribution:
         value = self._exact._value(node)
-        if not value.is_always_whole():
+        if not _is_whole(value):
             raise DiceError(f"{what} is not always a whole number. Round it with floor or ceil.")
-        whole: ExactDistribution = value.floor()
-        return whole
+        return cast(ExactDistribution, value)
 
     def _like_dice(
         self, count: ExactDistribution, base: Distribution, written: tuple[Modifier, ...]

@@ -1,8 +1,10 @@
-"""`Pool` and `combine`."""
+"""`Pool`, and `combine` and `joint`, which put independent rolls side by side."""
 
 import math
+import operator
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import reduce
 from itertools import product, starmap
 from typing import Any
 
@@ -10,26 +12,32 @@ from dicemath._base import algebra, costs
 from dicemath._base.errors import BOUND_THE_DICE, DiceError
 from dicemath._base.limits import charge, check, metered, without_twin
 from dicemath._base.printing import brief
-from dicemath._base.reading import Event, read_function, read_integer, read_list, read_outcomes
-from dicemath._base.values import Frozen, Pickled, pickled
-from dicemath._distributions import arithmetic
-from dicemath._distributions.base import read_result
+from dicemath._base.reading import read_function, read_integer, read_list
+from dicemath._base.values import Frozen, Pickled, assemble, pickled
+from dicemath._distributions import arithmetic, coded
+from dicemath._distributions.base import coded_of, read_results
+from dicemath._distributions.coded import Coded
+from dicemath._distributions.codings import INTEGERS, Coding, Labels, Numbers
 from dicemath._distributions.exact import (
+    AnyExactDistribution,
     Distribution,
-    ExactDistribution,
     UnboundedDistribution,
     UsuallyFinite,
+    exact_law,
+    from_coded,
     from_generating_function,
     from_law,
     from_weights,
     generating_function,
+    outcome_weights,
     read_distribution,
     require_finite,
     weights_of,
 )
+from dicemath._distributions.exact_laws import law_from
 from dicemath._kernels import polynomials, sweeps
 from dicemath._kernels.rational_functions import UNIT, RationalFunction
-from dicemath._pools import unbounded_ranks
+from dicemath._pools import ranks
 
 
 class Pool(Frozen):
@@ -42,17 +50,22 @@ class Pool(Frozen):
     451/576
     """
 
-    _kinds: list[tuple[ExactDistribution, int]]
+    _kinds: list[tuple[AnyExactDistribution, int]]
     _size: int
 
-    def __init__(self, dice: Iterable[ExactDistribution] | Mapping[Any, int]) -> None:
+    def __init__(self, dice: Iterable[AnyExactDistribution] | Mapping[Any, int]) -> None:
         if isinstance(dice, Distribution | UnboundedDistribution):
             raise TypeError("A Pool takes several dice. Write Pool([die]) or Pool({die: 4}).")
+        if isinstance(dice, str):
+            raise TypeError(
+                f"A Pool takes dice, and not the text {brief(dice)}. For four d6, write "
+                'Pool({d(6): 4}). To read a dice string, use parse, as in parse("4d6kh3").'
+            )
         if isinstance(dice, Mapping):
             pairs = list(dice.items())
         else:
             pairs = [(die, 1) for die in read_list(dice, "dice")]
-        counts: Counter[ExactDistribution] = Counter()
+        counts: Counter[AnyExactDistribution] = Counter()
         for die, count in pairs:
             counts[read_distribution(die, "A die")] += read_integer(count, "The number of dice", 0)
         kinds = [(die, count) for die, count in counts.items() if count]
@@ -66,6 +79,8 @@ class Pool(Frozen):
         >>> Pool([d(6), d(6), d(8)]).sum() == 2 @ d(6) + d(8)
         True
         """
+        if any(coded_of(die).coding is not INTEGERS for die, _ in self._kinds):
+            return reduce(operator.add, (count @ die for die, count in self._kinds))
         return _sum_of((generating_function(die), count) for die, count in self._kinds)
 
     def highest(self, n: int = 1) -> UsuallyFinite:
@@ -98,11 +113,23 @@ class Pool(Frozen):
         kept = self._times_kept(positions)
         if not any(kept):
             return Distribution([0])
-        if len(set(kept)) == 1:
-            return self.sum() * kept[0]
-        are_finite = all(isinstance(die, Distribution) for die, _ in self._kinds)
+        if set(kept) == {1} and self._size > 1:
+            return self.sum()
+        kinds, coding = self._on_codes()
+        coding.check_order("Keeping dice by rank")
+        if isinstance(coding, Labels) and sum(kept) > 1:
+            raise coding.no_numbers("Adding the dice that are kept")
+        repeats = math.gcd(*kept)
+        if repeats > 1:
+            return (
+                self.ranks([i for i, n in enumerate(kept) for _ in range(n // repeats)]) * repeats
+            )
+        if self._size == 1:
+            return self._kinds[0][0]
+        are_finite = all(isinstance(die, Distribution) for die, _ in kinds)
         with without_twin("" if are_finite else BOUND_THE_DICE):
-            return from_generating_function(unbounded_ranks.rank_sum(self._kinds, kept[::-1]))
+            function = ranks.sum_at_ranks(kinds, kept[::-1])  # the kernels count from the highest
+            return from_coded(Coded(law_from(function), coding))
 
     def _times_kept(self, positions: int | Iterable[int] | slice) -> list[int]:
         """How many times each die counts, from the lowest up."""
@@ -125,22 +152,22 @@ class Pool(Frozen):
         return kept
 
     @metered("binomial")
-    def count(self, event: Event[int]) -> Distribution:
+    def count(self, event: Any) -> Distribution:
         """How many dice show `event`.
 
         >>> from dicemath import d
         >>> Pool({d(6): 4}).count(6).at_least(1)
         671/1296
         """
-        if not callable(event):
-            event = read_outcomes(event) or ()  # read once, since it may be an iterator
+        kinds, coding = self._on_codes()
+        codes = coding.event(event)
 
-        def indicator(die: ExactDistribution) -> RationalFunction:
-            hit, total = algebra.quotient(die.probability(event))
+        def indicator(die: AnyExactDistribution) -> RationalFunction:
+            hit, total = algebra.quotient(exact_law(die).probability(codes))
             terms = polynomials.collect([(0, total - hit), (1, hit)])
             return RationalFunction.polynomial(terms, total)
 
-        return _sum_of((indicator(die), count) for die, count in self._kinds)
+        return _sum_of((indicator(die), count) for die, count in kinds)
 
     @metered()
     def largest_set(self) -> Distribution:
@@ -150,7 +177,8 @@ class Pool(Frozen):
         >>> Pool({d(6): 5}).largest_set()[5]
         1/1296
         """
-        return from_weights(sweeps.largest_set(self._finite_dice("largest_set")))
+        dice, _ = self._finite_dice("largest_set")
+        return from_weights(sweeps.largest_set(dice))
 
     @metered()
     def longest_straight(self) -> Distribution:
@@ -160,9 +188,12 @@ class Pool(Frozen):
         >>> Pool({d(6): 5}).longest_straight()[5]
         5/162
         """
-        return from_weights(sweeps.longest_straight(self._finite_dice("longest_straight")))
+        dice, coding = self._finite_dice("longest_straight")
+        if coding is not INTEGERS:
+            raise coding.no_numbers("A straight")
+        return from_weights(sweeps.longest_straight(dice))
 
-    def map(self, f: Callable[[tuple[int, ...]], ExactDistribution | int]) -> UsuallyFinite:
+    def map(self, f: Callable[[tuple[Any, ...]], object]) -> "Distribution[Any] | Any":
         """The distribution of `f(roll)`. `f` gets each sorted tuple of faces once.
 
         >>> from dicemath import d
@@ -171,10 +202,19 @@ class Pool(Frozen):
         """
         return combine(f, self)
 
-    def _finite_dice(self, question: str) -> sweeps.Dice:
+    def _on_codes(self) -> tuple[list[tuple[AnyExactDistribution, int]], Coding]:
+        """The dice with integer codes for their faces, in one coding for them all."""
+        rolls = [coded_of(die) for die, _ in self._kinds]
+        if all(roll.coding is INTEGERS for roll in rolls):
+            return self._kinds, INTEGERS
+        laws, coding = coded.unify(arithmetic, rolls)
+        return [(from_law(law), count) for law, (_, count) in zip(laws, self._kinds)], coding
+
+    def _finite_dice(self, question: str) -> tuple[sweeps.Dice, Coding]:
         check("outcomes", self._size, "dice")
         what = f"{question} of an unbounded die"
-        return [(weights_of(require_finite(die, what))[0], count) for die, count in self._kinds]
+        kinds, coding = self._on_codes()
+        return [(weights_of(require_finite(die, what))[0], count) for die, count in kinds], coding
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Pool) and dict(self._kinds) == dict(other._kinds)
@@ -183,14 +223,21 @@ class Pool(Frozen):
         return hash(frozenset(self._kinds))
 
     def __repr__(self) -> str:
-        kinds = (f"{count} from {die.min()} to {die.max()}" for die, count in self._kinds)
+        kinds = (f"{count} {_description(die)}" for die, count in self._kinds)
         return f"<Pool of dice: {', '.join(kinds) or 'none'}>"
 
     def __reduce__(self) -> Pickled:
         return pickled("Pool/1", self._kinds)
 
 
-def restore(kinds: list[tuple[ExactDistribution, int]]) -> Pool:
+def _description(die: AnyExactDistribution) -> str:
+    law, coding = coded_of(die)
+    if isinstance(coding, Numbers):
+        return f"from {brief(die.min())} to {brief(die.max())}"
+    return f"with faces such as {brief(coding.decode(law.anchor))}"
+
+
+def restore(kinds: list[tuple[AnyExactDistribution, int]]) -> Pool:
     return Pool(dict(kinds))
 
 
@@ -200,8 +247,8 @@ def _sum_of(dice: Iterable[tuple[RationalFunction, int]]) -> UsuallyFinite:
 
 @metered()
 def combine(
-    f: Callable[..., ExactDistribution | int], *parts: ExactDistribution | Pool
-) -> UsuallyFinite:
+    f: Callable[..., object], *parts: AnyExactDistribution | Pool
+) -> "Distribution[Any] | Any":
     """The distribution of `f` over independent parts. A pool arrives as a sorted tuple.
 
     >>> from dicemath import d
@@ -210,26 +257,42 @@ def combine(
     """
     rule = read_function(f, "f")
     tables = _rolls_of(parts)
+    results = read_results(starmap(rule, product(*tables)), arithmetic)
+    codes, coding = coded.unify(arithmetic, results)
     weights = map(math.prod, product(*(table.values() for table in tables)))
-    results = (read_result(result, arithmetic) for result in starmap(rule, product(*tables)))
     total = math.prod(sum(table.values()) for table in tables)
-    return from_law(arithmetic.mix(zip(weights, results), total))
+    return from_coded(Coded(arithmetic.mix(zip(weights, codes), total), coding))
 
 
-def _rolls_of(parts: Iterable[object]) -> list[Mapping[Any, int]]:
+def joint(*parts: AnyExactDistribution | Pool) -> Distribution[tuple[Any, ...]]:
+    """The joint distribution of independent parts, as tuples. A pool gives a sorted tuple.
+
+    >>> from dicemath import d
+    >>> joint(d(6), d(6)).given(lambda pair: sum(pair) == 10).marginal(0)[6]
+    1/3
+    """
+    return combine(lambda *outcomes: outcomes, *parts)
+
+
+def _rolls_of(parts: Sequence[object]) -> list[Mapping[Any, int]]:
     """For each part, the weight of each thing that it can show."""
-    are_pools = []
-    all_dice = []
-    for part in parts:
-        are_pools.append(isinstance(part, Pool))
-        if isinstance(part, Pool):
-            all_dice.append(part._finite_dice("Listing the rolls"))
+    pools = [part if isinstance(part, Pool) else _pool_of_one(part) for part in parts]
+    on_codes = [pool._finite_dice("Listing the rolls") for pool in pools]
+    charge(costs.combinations([dice for dice, _ in on_codes]))
+    tables: list[Mapping[Any, int]] = []
+    for part, (dice, coding) in zip(parts, on_codes):
+        if isinstance(part, Distribution):
+            tables.append(outcome_weights(part)[0])
+        elif coding is INTEGERS:
+            tables.append(sweeps.sorted_rolls(dice))
         else:
-            die = read_distribution(part, "A part")
-            terms, _ = weights_of(require_finite(die, "Listing the rolls of an unbounded die"))
-            all_dice.append([(terms, 1)])
-    charge(costs.combinations(all_dice))
-    return [
-        sweeps.sorted_rolls(dice) if is_pool else dice[0][0]
-        for is_pool, dice in zip(are_pools, all_dice)
-    ]
+            faces = sweeps.faces_of(dice)
+            face_of = dict(zip(faces, coding.decode_all(faces)))
+            rolls = sweeps.sorted_rolls(dice).items()
+            tables.append({tuple(map(face_of.get, roll)): weight for roll, weight in rolls})
+    return tables
+
+
+def _pool_of_one(part: object) -> Pool:
+    """Without the constructor, which would hash every outcome."""
+    return assemble(Pool, _kinds=[(read_distribution(part, "A part"), 1)], _size=1)

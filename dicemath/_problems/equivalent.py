@@ -12,6 +12,7 @@ from dicemath._base import Terms, algebra, costs, is_numeric
 from dicemath._base.errors import DiceError, has_symbols
 from dicemath._base.limits import charge, expect, metered
 from dicemath._base.reading import read_list, read_sides
+from dicemath._distributions.base import law_of
 from dicemath._distributions.exact import require_finite, weights_of
 from dicemath._kernels import polynomials
 from dicemath._kernels.powers import power
@@ -29,6 +30,7 @@ def equivalent_dice(roll: Roll, sides: Iterable[int]) -> list[tuple[Faces, ...]]
     [((1, 2, 2, 3, 3, 4), (1, 3, 4, 5, 6, 8)), ((1, 2, 3, 4, 5, 6), (1, 2, 3, 4, 5, 6))]
     """
     die = read_roll(roll)
+    law_of(die, "Factoring")
     sizes = [read_sides(size) for size in read_list(sides, "sides")]
     if not sizes:
         raise DiceError("sides is empty. Give the size of each die, as (6, 6).")

@@ -11,7 +11,7 @@ from dicemath._base.limits import charge, metered
 from dicemath._base.reading import Number, read_integer, read_list, read_number, read_probability
 from dicemath._distributions.base import BaseDistribution
 from dicemath._distributions.compare import compare
-from dicemath._distributions.exact import Distribution, ExactDistribution, exact_law, from_weights
+from dicemath._distributions.exact import Distribution, ExactDistribution, from_weights
 from dicemath._kernels import polynomials, quotients
 from dicemath._notation.evaluate import Roll, read_roll
 
@@ -51,10 +51,10 @@ def _chance_all_alike(rolls: list[ExactDistribution]) -> Quotient:
         raise no_rational_answer("A match of three or more unbounded dice")
     faces = min(finite, key=len)
     charge(costs.look_ups(len(faces) * len(rolls)))
-    laws = list(map(exact_law, rolls))
     return quotients.add_all(
-        reduce(quotients.multiply, (quotients.lowest_terms(*law.point_mass(face)) for law in laws))
+        reduce(quotients.multiply, (algebra.quotient(die[face]) for die in rolls))
         for face in faces
+        if all(face in die for die in rolls)
     )
 
 

@@ -12,7 +12,7 @@ from dicemath._base.errors import DiceError, NeverEndsError
 from dicemath._base.exact import Exact
 from dicemath._base.limits import charge, check, expect, metered
 from dicemath._base.reading import read_integer
-from dicemath._distributions.base import AnyDistribution
+from dicemath._distributions.base import AnyDistribution, law_of
 from dicemath._distributions.exact import (
     Distribution,
     ExactDistribution,
@@ -35,6 +35,7 @@ from dicemath._notation.evaluate import Roll, read_roll
 
 def check_advances(die: AnyDistribution) -> None:
     """The checks on a roll that moves a running total, exact or float."""
+    law_of(die, "A running total")
     if die.min() < 0:
         raise DiceError(
             f"The roll can be negative (down to {die.min()}), and a track only goes forward. "

@@ -1,23 +1,25 @@
 """How many throws until a run, a pattern or a full set of faces, and which pattern comes first."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
+from typing import Any
 
-from dicemath._base import Quotient, Terms, algebra, costs
+from dicemath._base import Quotient, algebra, costs
 from dicemath._base.errors import DiceError, NeverEndsError
 from dicemath._base.exact import Exact
 from dicemath._base.limits import charge, check, expect, metered
 from dicemath._base.printing import brief
 from dicemath._base.reading import Number, read_integer, read_list
 from dicemath._chains.chain import Chain
+from dicemath._distributions.base import coded_of
+from dicemath._distributions.codings import read_outcome
 from dicemath._distributions.exact import (
     Distribution,
     ExactDistribution,
     UsuallyUnbounded,
-    exact_law,
     from_generating_function,
     from_law,
-    weights_of,
+    outcome_weights,
 )
 from dicemath._distributions.exact_laws import WaitingTime
 from dicemath._distributions.table import Table, table_of
@@ -28,7 +30,7 @@ from dicemath._kernels.rational_functions import RationalFunction, mixture
 from dicemath._notation.evaluate import Roll, read_roll
 from dicemath._problems.repeats import bernoulli
 
-Pattern = tuple[int, ...]
+Pattern = tuple[Any, ...]
 
 
 # Runs and patterns.
@@ -51,7 +53,7 @@ def wait_for_run(p: Number, length: int = 1) -> UsuallyUnbounded:
 
 
 @metered()
-def wait_for_pattern(roll: Roll, pattern: Iterable[int]) -> UsuallyUnbounded:
+def wait_for_pattern(roll: Roll, pattern: Iterable[Hashable]) -> UsuallyUnbounded:
     """The number of throws until these faces come one after another, in order.
 
     >>> wait_for_pattern("d6", (6, 6)).mean(), wait_for_pattern("d6", (6, 5)).mean()
@@ -60,8 +62,8 @@ def wait_for_pattern(roll: Roll, pattern: Iterable[int]) -> UsuallyUnbounded:
     return from_generating_function(_wait_for(read_roll(roll), _read_pattern(pattern)))
 
 
-def _read_pattern(pattern: Iterable[int]) -> Pattern:
-    faces = tuple(read_integer(face, "A face") for face in read_list(pattern, "A pattern"))
+def _read_pattern(pattern: Iterable[Hashable]) -> Pattern:
+    faces = tuple(read_outcome(face, "A face") for face in read_list(pattern, "A pattern"))
     if not faces:
         raise DiceError("A pattern is empty. Give its faces in order, as (6, 6).")
     return faces
@@ -92,7 +94,7 @@ def _wait_for(die: ExactDistribution, pattern: Pattern) -> RationalFunction:
 
 
 @metered()
-def first_pattern(roll: Roll, patterns: Iterable[Iterable[int]]) -> Table[Pattern]:
+def first_pattern(roll: Roll, patterns: Iterable[Iterable[Hashable]]) -> Table[Pattern]:
     """For each pattern, the chance that it comes before all the others, as in Penney's game.
 
     >>> first_pattern("d2", [(1, 2, 2), (2, 2, 2)])
@@ -158,8 +160,9 @@ def wait_for_all(roll: Roll) -> UsuallyUnbounded:
         raise NeverEndsError("An unbounded roll never shows all its outcomes. Clamp it first.")
     if len(die) == 1:
         return Distribution([1])
-    if exact_law(die).is_numeric:
-        return from_law(_CouponCollector(*weights_of(die)))
+    if coded_of(die).law.is_numeric:
+        faces, total = outcome_weights(die)
+        return from_law(_CouponCollector(list(faces.values()), total))
     return _collection_game(die).length()
 
 
@@ -188,15 +191,15 @@ class _CouponCollector(WaitingTime):
     coefficients of `1 - product(1 - x**weight)`, so the sets are never listed.
     """
 
-    def __init__(self, terms: Terms, total: int) -> None:
-        faces_by_weight = Counter(terms.values())
+    def __init__(self, weights: list[int], total: int) -> None:
+        faces_by_weight = Counter(weights)
         expect(costs.subset_weights(faces_by_weight.values(), total))
         signs = {0: -1}
         for weight, faces in faces_by_weight.items():
             signs = polynomials.multiply(signs, power({0: 1, weight: -1}, faces))
         self._signs = {weight: sign for weight, sign in signs.items() if weight}
         self._total = total
-        super().__init__(len(terms), near=0)  # a jump costs no more than one power for each wait
+        super().__init__(len(weights), near=0)  # a jump costs no more than one power for each wait
 
     def _geometric_waits(self) -> list[tuple[int, RationalFunction]]:
         """Each has the generating function `w x / (total - (total - w) x)`."""

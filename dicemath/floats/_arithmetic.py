@@ -5,9 +5,10 @@ An unbounded law has no array. An operation on one is done exactly, and its resu
 
 import math
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from fractions import Fraction
 from functools import wraps
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,11 +16,11 @@ from numpy.typing import NDArray
 from dicemath._base import costs
 from dicemath._base.errors import BOUND_THE_DICE, DiceError, always_rerolled, impossible_event
 from dicemath._base.limits import capped, charge, expect, metered, without_twin
-from dicemath._base.reading import Event, read_real
+from dicemath._base.reading import Event, check_weights, is_float, read_real, wrong_sum
 from dicemath._distributions import arithmetic as exact
+from dicemath._distributions import weights
 from dicemath._distributions.exact_laws import ExactLaw
 from dicemath._distributions.law import Law, listed_outcomes
-from dicemath._distributions.weights import read_weights
 from dicemath.floats._laws import (
     SMALLEST_CHANCE,
     ArrayLaw,
@@ -31,7 +32,9 @@ from dicemath.floats._laws import (
     rounded_law,
     too_rare,
 )
-from dicemath.floats._table import Floats, Integers, Table
+from dicemath.floats._table import SLACK, Floats, Integers, Table, as_float
+
+K = TypeVar("K")
 
 INFINITY = math.inf
 read_number = read_real
@@ -40,7 +43,7 @@ square_root = math.sqrt
 _LIFT = 2.0**500  # keeps products clear of the subnormal floats, which are slow and coarse
 
 
-def table_of(values: dict[int, float]) -> Table[int]:
+def table_of(values: dict[Any, float]) -> Table[Any]:
     return Table(values)
 
 
@@ -48,6 +51,62 @@ def adopt(law: Law[Any]) -> FloatLaw | None:
     if isinstance(law, ExactLaw):
         return rounded_law(law)
     return law if isinstance(law, FloatLaw) else None
+
+
+def read_weights(
+    pairs: Iterable[tuple[object, Any]], normalize: bool = False
+) -> list[float | None]:
+    """A user's weights as chances, in order. Integers are relative; others must sum to 1.
+
+    An impossible one is None, since a chance of 0 may only have underflowed.
+    """
+    given = list(pairs)
+    if all(_is_whole(weight) for _, weight in given):
+        whole = [read_real(weight)[0] for _, weight in given]
+        largest = max(map(abs, whole), default=0) or 1
+        sizes = [weight / largest for weight in whole]  # an integer may be too long for a float
+        normalize = True
+    else:
+        sizes = [as_float(weight) for _, weight in given]
+    check_weights((key, weight, size) for (key, weight), size in zip(given, sizes))
+    if normalize:  # so that the sum cannot overflow
+        peak = max(sizes)
+        sizes = [size / peak for size in sizes]
+    total = math.fsum(min(size, 1e300) for size in sizes)
+    if not normalize and abs(total - 1) > SLACK:
+        raise wrong_sum(total)
+    return [
+        size / total if size or read_real(weight)[0] else None
+        for (_, weight), size in zip(given, sizes)
+    ]
+
+
+def _is_whole(weight: object) -> bool:
+    return type(weight) is int or (not is_float(weight) and read_real(weight)[1] == 1)
+
+
+def by_key(keys: Iterable[K], chances: Iterable[float | None]) -> dict[K, float]:
+    """The chance of each possible key. Repeats add up."""
+    sums: dict[K, float] = {}
+    for key, chance in zip(keys, chances):
+        if chance is not None:
+            sums[key] = sums.get(key, 0.0) + chance
+    return sums
+
+
+def from_weights(codes: Sequence[int], chances: Sequence[float | None]) -> ArrayLaw:
+    sums = by_key(codes, chances)
+    outcomes = sorted(sums)
+    check_range(outcomes[0], outcomes[-1])
+    return ArrayLaw(outcomes, [sums[k] for k in outcomes])
+
+
+def divide_value(value: float, divisor: int) -> float:
+    return as_float(Fraction(value) / divisor)
+
+
+def complement(chances: Sequence[float]) -> float:
+    return max(1 - math.fsum(chances), 0.0)
 
 
 def constant(k: int) -> ArrayLaw:
@@ -205,8 +264,9 @@ def _pairwise(a: ArrayLaw, b: ArrayLaw, operation: Callable[[Any, Any], Any]) ->
 
 
 def multiply(a: FloatLaw, b: FloatLaw) -> FloatLaw:
-    if b.low and b.low == b.high:
-        return a.affine(b.low, 0)
+    for law, factor in ((a, b), (b, a)):
+        if factor.low and factor.low == factor.high:
+            return law.affine(factor.low, 0)
     return _product(a, b)
 
 
@@ -234,6 +294,11 @@ def given(law: FloatLaw, event: Event[int]) -> FloatLaw:
         return rounded_law(exact.given(law.exact(), event))
     if not isinstance(law, ArrayLaw):
         event = listed_outcomes(event)
+        # Where a whole tail has underflowed, a chance of 0 does not show that it is impossible.
+        inside = [k for k in event if law.is_within_bounds(k)]
+        tails = [min(law.at_least(k), law.at_most(k)) for k in inside]
+        if tails and min(tails) < SMALLEST_CHANCE and not law.probability(inside):
+            raise too_rare()
         law = law.listed(min(event, default=0) - 1, max(event, default=0) + 1)
     return _only(law, law.mask(event))
 
@@ -287,7 +352,9 @@ def replace_outcomes(law: ArrayLaw, results: Iterable[int | FloatLaw]) -> FloatL
     arrays = [roll for roll in rolls if isinstance(roll, ArrayLaw)]
     if len(arrays) == len(rolls):
         return _mixture(zip(law.chances, arrays))
-    shares, total = read_weights(enumerate(map(as_fraction, law.chances.tolist())), normalize=True)
+    shares, total = weights.read_weights(
+        enumerate(map(as_fraction, law.chances.tolist())), normalize=True
+    )
     with without_twin(BOUND_THE_DICE):
         parts = ((share, _made_exact(rolls[place])) for place, share in shares.items())
         return rounded_law(exact.mix(parts, total))

@@ -10,10 +10,11 @@ from dicemath._base.limits import Pace, charge
 from dicemath._base.values import Pickled, assemble, pickled
 from dicemath._chains.chain import BaseChain, graph_of, steps_foreseen
 from dicemath._chains.states import Moves, Row, State, StateSpace, Step, TransitionGraph
-from dicemath._distributions.base import ListedDistribution, law_of
+from dicemath._distributions.base import ListedDistribution, coded_of
 from dicemath._distributions.exact_laws import PolynomialLaw
 from dicemath.floats import _markov
-from dicemath.floats._distribution import UsuallyFinite, from_law, read_chances
+from dicemath.floats._arithmetic import by_key, read_weights
+from dicemath.floats._distribution import UsuallyFinite, from_law
 from dicemath.floats._laws import ArrayLaw, rounded_chances
 from dicemath.floats._length import LengthLaw, Play, float_length_law
 from dicemath.floats._table import Table
@@ -77,12 +78,13 @@ class Chain(BaseChain[float, Table, UsuallyFinite]):
 
 def _read_row(moves: Moves) -> Row:
     """A float row holds chances, so its total is always 1."""
-    law = law_of(moves) if isinstance(moves, ListedDistribution) else None
+    law = coded_of(moves).law if isinstance(moves, ListedDistribution) else None
     if isinstance(law, ArrayLaw):
-        return dict(zip(law.outcomes.tolist(), law.chances.tolist())), 1
+        return dict(zip(moves, law.chances.tolist())), 1
     if isinstance(law, PolynomialLaw) and law.is_numeric:
-        return dict(zip(law.outcomes(), rounded_chances(law))), 1
-    return read_chances(moves.items() if isinstance(moves, Mapping) else moves), 1
+        return dict(zip(moves, rounded_chances(law))), 1
+    pairs = list(moves.items() if isinstance(moves, Mapping) else moves)
+    return by_key((state for state, _ in pairs), read_weights(pairs)), 1
 
 
 def restore(start: dict[State, float], rows: dict[State, dict[State, float]]) -> Chain:

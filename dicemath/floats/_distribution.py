@@ -1,9 +1,8 @@
 """Float distributions: the shared front over float laws, and the ways to make one."""
 
-import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
-from typing import Any, NoReturn, TypeAlias, TypeVar
+from typing import Any, NoReturn, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,48 +10,51 @@ from numpy.typing import ArrayLike
 from dicemath._base import costs
 from dicemath._base.limits import charge, metered
 from dicemath._base.reading import (
-    check_weights,
-    is_float,
-    read_faces,
-    read_number,
-    read_real,
     read_sides,
-    wrong_sum,
 )
-from dicemath._base.values import Pickled, assemble
-from dicemath._distributions import display, exact
+from dicemath._base.values import Pickled, assemble, pickled
+from dicemath._distributions import coded, display, exact
 from dicemath._distributions.base import (
     AnyDistribution,
     BaseDistribution,
     ListedDistribution,
     UnlistedDistribution,
+    coded_of,
     law_of,
 )
-from dicemath._distributions.exact import ExactDistribution, Outcome, exact_law
+from dicemath._distributions.codings import INTEGERS, Coding
+from dicemath._distributions.exact import (
+    AnyExactDistribution,
+    Outcome,
+)
+from dicemath._distributions.exact_laws import ExactLaw
 from dicemath._notation.evaluate import evaluate, not_a_roll
 from dicemath.floats import _arithmetic
-from dicemath.floats._laws import ArrayLaw, FloatLaw, check_range, rounded_law
+from dicemath.floats._laws import ArrayLaw, FloatLaw, rounded_law
 from dicemath.floats._length import LengthLaw
-from dicemath.floats._table import Real, Table, as_float
+from dicemath.floats._table import Real, Table
 
-K = TypeVar("K")
 Roll: TypeAlias = AnyDistribution | str
 UsuallyFinite: TypeAlias = "Distribution | Any"
 
-_SLACK = 1e-9  # how far from 1 rounding may leave a sum of probabilities
 _UNSEEN = Fraction(1, 2**70)  # a tail that no float sum, and no simulation, would notice
 _NEAR = 3000  # squares that are quicker to list than it is to search for that tail
 
 
-def from_law(law: FloatLaw) -> Any:
-    if isinstance(law, ArrayLaw):
-        return assemble(Distribution, _law=law, _keys=law.outcomes, _values=law.chances)
-    return assemble(LazyDistribution, _law=law)
+def from_law(law: FloatLaw, coding: Coding = INTEGERS) -> Any:
+    if not isinstance(law, ArrayLaw):
+        return assemble(LazyDistribution, _law=law, _coding=coding)
+    keys = law.outcomes if coding is INTEGERS else list(coding.decode_all(law.support()))
+    return assemble(Distribution, _law=law, _coding=coding, _keys=keys, _values=law.chances)
 
 
 class Distribution(
     ListedDistribution[
-        Outcome, float, Real, "Distribution | exact.Distribution", "Distribution[Outcome]"
+        Outcome,
+        float,
+        Real,
+        "Distribution | Distribution[Outcome] | exact.Distribution",
+        "Distribution[Outcome]",
     ],
     Table[Outcome],
 ):
@@ -74,22 +76,26 @@ class Distribution(
         normalize: bool = False,
     ) -> None:
         if isinstance(faces_or_weights, exact.Distribution):
-            law = rounded_law(exact_law(faces_or_weights))
+            vars(self).update(vars(rounded(faces_or_weights)))
         else:
-            chances = read_chances(read_faces(faces_or_weights), normalize)
-            outcomes = sorted(chances)
-            check_range(outcomes[0], outcomes[-1])
-            law = ArrayLaw(outcomes, [chances[k] for k in outcomes])
-        vars(self).update(vars(from_law(law)))
+            vars(self).update(vars(self._like(self._read_faces(faces_or_weights, normalize))))
 
-    def __iter__(self) -> Iterator[Outcome]:
-        return map(self._outcome, map(int, self._law.outcomes))
+    @metered()
+    def map(self, f: Callable[[Outcome], object] | Mapping[Any, Any]) -> "Distribution[Any] | Any":
+        """The distribution of `f(outcome)`, where `f` is as for `dicemath.Distribution.map`.
+
+        >>> d(4).map(lambda face: "hit" if face == 4 else "miss")["miss"]
+        0.75
+        """
+        return self._mapped(f)
 
     def _key_at(self, place: int) -> Outcome:
         return self._outcome(int(self._law.outcomes[place]))
 
     def __reduce__(self) -> Pickled:
-        return self._law.pickled()
+        if self._coding is INTEGERS:
+            return self._law.pickled()
+        return pickled("floats.Distribution/2", list(self), self._values.tolist())
 
 
 class LazyDistribution(UnlistedDistribution[int | Any, float, Real, AnyDistribution, Distribution]):
@@ -104,7 +110,9 @@ class LazyDistribution(UnlistedDistribution[int | Any, float, Real, AnyDistribut
 
     def _rows(self) -> list[display.Row]:
         if isinstance(self._law, LengthLaw) and not self._law.is_quick_to_show:
-            return [f"... {self._law.summary()}"]
+            is_rising = self._law.low is not None
+            bound = f"{self.min()} steps or more" if is_rising else f"{self.max()} steps or fewer"
+            return [f"... {bound}, and {self.mean():.6g} on average"]
         return super()._rows()
 
     def __eq__(self, other: object) -> bool:
@@ -113,7 +121,7 @@ class LazyDistribution(UnlistedDistribution[int | Any, float, Real, AnyDistribut
     def __hash__(self) -> int:
         return hash((self._law.low, self._law.high))
 
-    def __reduce__(self) -> Pickled:
+    def _pickled(self) -> Pickled:
         return self._law.pickled()
 
 
@@ -145,15 +153,16 @@ def from_arrays(outcomes: ArrayLike, chances: ArrayLike) -> Distribution:
     return die
 
 
-def rounded(die: ExactDistribution) -> UsuallyFinite:
+def rounded(die: AnyExactDistribution) -> UsuallyFinite:
     """The float twin of an exact distribution of either kind."""
-    return from_law(rounded_law(exact_law(die)))
+    law, coding = coded_of(die)
+    return from_law(rounded_law(cast(ExactLaw, law)), coding)
 
 
 def read_roll(roll: Roll) -> FloatLaw:
     """The law that a parameter named `roll` stands for."""
     die = parse(roll) if isinstance(roll, str) else roll
-    law = _arithmetic.adopt(law_of(die)) if isinstance(die, BaseDistribution) else None
+    law = _arithmetic.adopt(law_of(die, "A roll")) if isinstance(die, BaseDistribution) else None
     if law is None:
         raise not_a_roll(roll)
     return law
@@ -170,29 +179,7 @@ def finite_stand_in(law: FloatLaw, high: int | None = None) -> ArrayLaw:
     return law.listed(min(low, high), high)
 
 
-def read_chances(pairs: Iterable[tuple[K, Any]], normalize: bool = False) -> dict[K, float]:
-    """The chance of each possible key. Integer weights are relative; others must sum to 1."""
-    given = list(pairs)
-    if all(_is_whole(weight) for _, weight in given):
-        whole = [read_number(weight)[0] for _, weight in given]
-        largest = max(map(abs, whole), default=0) or 1
-        sizes = [weight / largest for weight in whole]  # an integer may be too long for a float
-        normalize = True
-    else:
-        sizes = [as_float(weight) for _, weight in given]
-    check_weights((key, weight, size) for (key, weight), size in zip(given, sizes))
-    if normalize:  # so that the sum cannot overflow
-        peak = max(sizes)
-        sizes = [size / peak for size in sizes]
-    total = math.fsum(min(size, 1e300) for size in sizes)
-    if not normalize and abs(total - 1) > _SLACK:
-        raise wrong_sum(total)
-    chances: dict[K, float] = {}
-    for (key, weight), size in zip(given, sizes):
-        if size or read_real(weight)[0]:  # a weight that has underflowed is still possible
-            chances[key] = chances.get(key, 0.0) + size / total
-    return chances
-
-
-def _is_whole(weight: object) -> bool:
-    return type(weight) is int or (not is_float(weight) and read_number(weight)[1] == 1)
+def restore(outcomes: list[Any], chances: list[float]) -> Distribution[Any]:
+    codes, coding = coded.unify(_arithmetic, outcomes)
+    die: Distribution[Any] = from_law(_arithmetic.from_weights(codes, chances), coding)
+    return die

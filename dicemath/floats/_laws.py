@@ -3,7 +3,7 @@
 import math
 import random
 from abc import abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from fractions import Fraction
 
 import numpy as np
@@ -89,6 +89,14 @@ class ArrayLaw(FloatLaw):
     def __len__(self) -> int:
         return len(self.outcomes)
 
+    def support(self) -> Iterator[int]:
+        return map(int, self.outcomes)
+
+    def cancel(self, denominator: int) -> tuple["ArrayLaw", int]:
+        shared = math.gcd(denominator, int(np.gcd.reduce(self.outcomes)))
+        check_range(shared)
+        return ArrayLaw(self.outcomes // shared, self.chances), denominator // shared
+
     def _count_below(self, k: int) -> int:
         return int(np.searchsorted(self.outcomes, min(max(k, self.low), self.high + 1)))
 
@@ -109,7 +117,7 @@ class ArrayLaw(FloatLaw):
         if type(event) is int and self.is_possible(event):
             return np.asarray(self.outcomes == event)
         charge(costs.float_calls(len(self)))
-        answers = map(read_event(event), map(int, self.outcomes))
+        answers = map(read_event(event), self.support())
         return np.fromiter(map(bool, answers), bool, len(self))
 
     def probability(self, event: Event[int]) -> float:
@@ -179,6 +187,10 @@ class RoundedLaw(FloatLaw):
     def exact(self) -> ExactLaw:
         return self._law
 
+    def cancel(self, denominator: int) -> tuple[FloatLaw, int]:
+        law, denominator = self._law.cancel(denominator)
+        return RoundedLaw(law), denominator
+
     def affine(self, scale: int, shift: int) -> FloatLaw:
         return rounded_law(
             law_from(self._law.generating_function().stretched(scale).shifted(shift))
@@ -201,7 +213,7 @@ def rounded_law(law: ExactLaw) -> FloatLaw:
         return RoundedLaw(law)
     check_range(law.low, law.high)
     charge(costs.float_calls(len(law.stored)))
-    return ArrayLaw(list(law.outcomes()), rounded_chances(law))
+    return ArrayLaw(list(law.support()), rounded_chances(law))
 
 
 def rounded_chances(law: PolynomialLaw) -> list[float]:

@@ -1,6 +1,7 @@
 """The number of steps that a game takes, in floats. Its methods are as in `_chains/length.py`."""
 
 import math
+import sys
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from dicemath.floats import _markov
 from dicemath.floats._laws import SMALLEST_CHANCE, ArrayLaw, FloatLaw, as_fraction, too_rare
 from dicemath.floats._table import Floats, as_float
 
+_CANCELLED = 1e-4  # a sum this much smaller than its terms has lost too many digits
 _SUBNORMAL = 1e-307  # smaller floats are very slow, so they are flushed to 0
 
 
@@ -154,12 +156,15 @@ class LengthLaw(FloatLaw):
         return super().probability(event)
 
     def moment(self, n: int) -> float:
-        """By the binomial theorem, in which only the last term is left if there is no shift."""
-        return math.fsum(
-            as_float(math.comb(n, j) * self._scale**j * self._shift ** (n - j))
-            * self._play.moment(j)
-            for j in range(n, -1 if self._shift else n - 1, -1)
-        )
+        """By the binomial theorem, unless its terms cancel. Then it is a sum over the outcomes."""
+        orders = range(n, -1, -1) if self._shift else [n]
+        factors = (math.comb(n, j) * self._scale**j * self._shift ** (n - j) for j in orders)
+        terms = [as_float(factor) * self._play.moment(j) for factor, j in zip(factors, orders)]
+        if n < 2 or abs(math.fsum(terms)) > _CANCELLED * math.fsum(map(abs, terms)):
+            return math.fsum(terms)
+        chances = self._play.up_to(sys.maxsize).exactly  # until all play has underflowed
+        outcomes = np.arange(len(chances), dtype=float) * self._scale + self._shift
+        return math.fsum(outcomes**n * chances)
 
     def variance(self) -> float:
         of_steps = self._play.moment(2) - self._play.moment(1) ** 2
@@ -181,6 +186,11 @@ class LengthLaw(FloatLaw):
     def affine(self, scale: int, shift: int) -> "LengthLaw":
         return LengthLaw(self._play, scale * self._scale, scale * self._shift + shift)
 
+    def cancel(self, denominator: int) -> tuple["LengthLaw", int]:
+        shared = math.gcd(denominator, self._scale, self._shift)
+        law = LengthLaw(self._play, self._scale // shared, self._shift // shared)
+        return law, denominator // shared
+
     def listed(self, low: int, high: int) -> ArrayLaw:
         _, most = self._steps_between(low, high)
         last = max(most or 0, 0)
@@ -193,10 +203,6 @@ class LengthLaw(FloatLaw):
     @property
     def is_quick_to_show(self) -> bool:
         return self._play.fewest * self._play.step_cost < costs.QUICK_LISTING
-
-    def summary(self) -> str:
-        bound = f"{self.low} steps or more" if self._scale > 0 else f"{self.high} steps or fewer"
-        return f"{bound}, and {self.moment(1):.6g} on average"
 
     def pickled(self) -> Pickled:
         game = self._play.graph.rows, self._play.graph.start, self._play.ends

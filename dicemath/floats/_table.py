@@ -1,25 +1,36 @@
 """`Table`, a read-only mapping to floats that is backed by an array."""
 
 import math
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+from dicemath._base import costs
 from dicemath._base.errors import DiceError
+from dicemath._base.keys import as_whole, canonical
+from dicemath._base.limits import charge
 from dicemath._base.printing import brief
 from dicemath._base.reading import Number, read_real
 from dicemath._base.values import Pickled, assemble, pickled
 from dicemath._distributions import display
-from dicemath._distributions.table import GREATEST, BaseTable, Key, in_order, read_items
+from dicemath._distributions.table import (
+    GREATEST,
+    BaseTable,
+    Key,
+    in_order,
+    not_chances,
+    read_items,
+)
 
 K = TypeVar("K")
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
 Real: TypeAlias = Number | float
 
+SLACK = 1e-9  # how far from 1 rounding may leave a sum of probabilities
 TIE = 1e-12  # values this close, relatively, may differ by rounding alone
 
 
@@ -58,13 +69,13 @@ class Table(BaseTable[Key, float, "Table[Any]"]):
         vars(self).update(_keys=keys, _values=read_only([read[key] for key in keys]))
 
     @cached_property
-    def _places(self) -> dict[Key, int]:
-        return {key: place for place, key in enumerate(self._keys)}
+    def _places(self) -> dict[Hashable, int]:
+        return {canonical(key): place for place, key in enumerate(self._keys)}
 
     def __getitem__(self, key: Key) -> float:
         if not isinstance(self._keys, range):
-            return float(self._values[self._places[key]])
-        square = key.__index__() if hasattr(key, "__index__") else None
+            return float(self._values[self._places[canonical(key)]])
+        square = as_whole(key)
         if square is None or square not in self._keys:
             raise KeyError(key)
         return float(self._values[self._keys.index(square)])
@@ -76,7 +87,7 @@ class Table(BaseTable[Key, float, "Table[Any]"]):
         return len(self._values)
 
     def __hash__(self) -> int:
-        return hash(frozenset(self._pairs()))
+        return hash(frozenset((canonical(key), value) for key, value in self._pairs()))
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Floats:
         return self._values.astype(dtype or np.float64, copy=bool(copy))
@@ -97,6 +108,28 @@ class Table(BaseTable[Key, float, "Table[Any]"]):
     @staticmethod
     def _of_sums(groups: dict[Hashable, list[float]]) -> "Table[Any]":
         return Table({name: math.fsum(values) for name, values in groups.items()})
+
+    @staticmethod
+    def _is_same_value(value: float, other: object) -> bool:
+        return value == other
+
+    def _check_total(self, question: str) -> None:
+        total = math.fsum(self._values)
+        if abs(total - 1) > SLACK or self._values.min() < 0:
+            raise not_chances(question, total)
+
+    def _mean_of(self, f: Callable[[Key], object]) -> float:
+        return math.fsum(self._numbers(f) * self._values)
+
+    def _covariance_of(self, f: Callable[[Key], object], g: Callable[[Key], object]) -> float:
+        a = self._numbers(f)
+        b = self._numbers(g)
+        # Centred first, since the mean of a product less the product of the means would cancel.
+        return math.fsum((a - a @ self._values) * (b - b @ self._values) * self._values)
+
+    def _numbers(self, f: Callable[[Key], object]) -> Floats:
+        charge(costs.float_calls(len(self)))
+        return np.fromiter((as_float(f(key)) for key in self), float, len(self))
 
     def _rows(self) -> list[display.Row]:
         return display.both_ends(self, self._keys)

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from dicemath import Chain, DiceError, Distribution, Exact, Pool, Table, d
+from dicemath import Chain, DiceError, Distribution, Exact, Table, combine, d
 from dicemath._base.reading import read_choice
 from dicemath._base.values import Record
+from dicemath._distributions.base import law_of
 from dicemath._distributions.exact import read_distribution
 
 NAMES = (
@@ -77,7 +78,8 @@ class Monopoly(Record):
         cards: bool = True,
         jail_double_rolls_again: bool = False,
     ) -> None:
-        if not isinstance(read_distribution(die, "die"), Distribution) or die.min() < 1:
+        law_of(read_distribution(die, "die"), "A Monopoly die")
+        if not isinstance(die, Distribution) or die.min() < 1:
             raise DiceError("A Monopoly die has finitely many faces, all positive. Use clamp.")
         rules = {
             "_die": die,
@@ -125,10 +127,8 @@ class Monopoly(Record):
 
     @cached_property
     def _throws(self) -> list[_Throw]:
-        signed = Pool({self._die: 2}).map(
-            lambda pair: -sum(pair) if pair[0] == pair[1] else sum(pair)
-        )
-        return [_Throw(abs(total), total < 0, chance) for total, chance in signed.items()]
+        throws = combine(lambda a, b: (a + b, a == b), self._die, self._die)
+        return [_Throw(total, is_double, chance) for (total, is_double), chance in throws.items()]
 
     def _moves(self, state: State) -> Iterator[_Move]:
         square, count = state

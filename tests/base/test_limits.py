@@ -19,6 +19,7 @@ def test_real_use_is_within_the_defaults():
         ("100d20kh50", 50),
         ("10d10!!kh5", 5),
         ("(d100)d100", 1),
+        ("(d620)d6", 1),
         ("d1000*d1000", 1),
     ]:
         assert parse(text).min() == low

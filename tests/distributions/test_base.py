@@ -98,3 +98,16 @@ def test_an_outcome_may_be_any_exact_number(die):
 def test_every_kind_refuses_alike(die, action, error, words):
     with pytest.raises(error, match=words):
         action(die)
+
+
+def test_a_shifted_float_length_keeps_its_moments_where_they_would_cancel():
+    def delay(module):
+        return module.Chain(0, lambda s: {s: 1, s + 1: 10**6} if s < 30 else None).length() - 30
+
+    for n in (2, 4, 6):
+        assert delay(floats).moment(n) == close(delay(dm).moment(n))
+
+
+def test_a_length_that_underflows_is_too_rare_and_not_impossible():
+    with pytest.raises(DiceError, match="too rare"):
+        FLOAT["length"].given([9001, 9003])

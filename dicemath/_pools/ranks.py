@@ -1,15 +1,19 @@
-"""Sums of the dice at chosen ranks, where some dice are unbounded, as in `10d10!!kh5`.
+"""Sums of the dice at chosen ranks, for dice that may be unbounded, as in `10d10!!kh5`.
 
-The answer is a rational function, and it is found in two steps.
+Finite dice go straight to `order_statistics`. Otherwise the answer is a rational function.
 
-1. The denominator, without finding any chance. Far out, a die's chances are sums of powers of a
-   few *rates* (see `roots`): an exploding d10 is a tenth as likely for every 10 further. Take a
-   sorted roll, and move its j highest dice out together. Its chance is multiplied by a product of j
-   rates, and the sum grows by the distance times the number of kept dice among those j. Repeating
-   that move is a geometric series. So each j gives factors of the denominator: for `10d10!!kh5`
-   they are `1 - x**(10 min(j, 5)) / 10**j`, for j from 1 to 10.
-2. The numerator. It is the answer's series times that denominator, and its degree is known. So the
-   chances up to that degree are enough, and those are a finite problem.
+Far out, a die's chances are combinations of powers of a few *rates* (see `roots`): an exploding d10
+is a tenth as likely for every 10 further. Describe a sorted roll by its gaps, where gap j lies
+under the j highest dice. Each gap can be any size, whatever the others are. Widening gap j
+multiplies the chance by a product of j rates, and adds the distance to the sum once for each kept
+die above it. So the sum over all rolls is a product of geometric series, one for each gap.
+
+1. The denominator has the factors of those series, and no chance is needed to find them. For
+   `10d10!!kh5` they are `1 - x**(10 min(j, 5)) / 10**j`, for j from 1 to 10.
+2. The numerator is the answer's series times that denominator. Its terms come from the rolls in
+   which no gap has yet made a full period of its series, and from the first few faces, which need
+   not follow the rates. So its degree is at most the denominator's, plus that many faces for each
+   kept die. The chances up to that degree are enough, and they are a finite problem.
 
 As in `order_statistics`, `kept[i]` says how many times the `i`th highest die counts.
 """
@@ -34,7 +38,7 @@ Kinds = Sequence[tuple[ExactDistribution, int]]  # each kind of die, and how man
 Functions = Sequence[tuple[RationalFunction, int]]  # the same, as generating functions
 
 
-def rank_sum(kinds: Kinds, kept: Sequence[int]) -> RationalFunction:
+def sum_at_ranks(kinds: Kinds, kept: Sequence[int]) -> RationalFunction:
     """The generating function of the sum, for any exact dice."""
     laws = [exact_law(die) for die, _ in kinds]
     lows = [law.low for law in laws if law.low is not None]
@@ -47,12 +51,12 @@ def rank_sum(kinds: Kinds, kept: Sequence[int]) -> RationalFunction:
         from_zero = [(die - low, count) for die, count in kinds]
         return _of_rising_dice(from_zero, kept).shifted(low * sum(kept))
     if are_bounded_above:
-        return rank_sum([(-die, count) for die, count in kinds], kept[::-1]).stretched(-1)
+        return sum_at_ranks([(-die, count) for die, count in kinds], kept[::-1]).stretched(-1)
     if sum(kept) > 1:
-        raise no_rational_answer("Keeping several of dice that are open at both ends")
+        raise no_rational_answer("Keeping more than one die that is open at both ends")
     # One kept die lies on one side of 0. It shows in one of these, and as 0 in the other.
-    positive = rank_sum([(die.clamp(low=0), count) for die, count in kinds], kept)
-    negative = rank_sum([(die.clamp(high=0), count) for die, count in kinds], kept)
+    positive = sum_at_ranks([(die.clamp(low=0), count) for die, count in kinds], kept)
+    negative = sum_at_ranks([(die.clamp(high=0), count) for die, count in kinds], kept)
     return positive + negative - UNIT
 
 

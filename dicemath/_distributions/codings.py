@@ -1,0 +1,358 @@
+"""Outcomes of any kind, as the integers that a law works on.
+
+A distribution is a `Law`, which gives chances to integer *codes*, and a `Coding`, which says what
+outcome each code stands for. The codes are the exponents of the stored polynomial, so every kernel
+serves every kind of outcome.
+
+| outcomes | coding | code |
+|---|---|---|
+| integers | `INTEGERS` | the integer itself |
+| fractions | `Numbers` | the numerator over a common denominator, so x stands for a root of x |
+| tallies | `Tallies` | the counts as the digits of one number, so each name is a power of x |
+| anything else | `Labels` | the place in a list of the outcomes |
+"""
+
+import bisect
+import numbers
+import operator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, cast
+
+from dicemath._base import Quotient
+from dicemath._base.keys import (
+    PLAIN_TYPES,
+    as_one_key,
+    canonical,
+    is_one_key,
+    read_key,
+)
+from dicemath._base.printing import brief
+from dicemath._base.reading import (
+    Event,
+    float_as_outcome,
+    is_float,
+    is_integer_like,
+    read_integer,
+    read_list,
+    read_number,
+)
+from dicemath._distributions.tally import Tally, tallies
+
+ReadNumber = Callable[[object], Quotient]
+
+
+def read_outcome(value: object, name: str = "An outcome") -> Hashable:
+    """An outcome in its one form. A number is an `int` where it is whole, and else a `Fraction`."""
+    if type(value) in (int, str, Tally):
+        return value
+    if value is None:
+        raise TypeError(
+            f"{name} is None, which is not an outcome. If a function gave it, make it return a "
+            'value in every case. For a case with no result, use 0 or a label such as "none".'
+        )
+    if is_integer_like(value):
+        return read_integer(value, name)
+    read_key(value, name)
+    outcome: Hashable = _read_part(value, name)
+    return outcome
+
+
+def _read_part(value: Any, name: str) -> Any:
+    """An outcome or a part of one, with its numbers in Python's own types."""
+    if type(value) in PLAIN_TYPES:
+        return value
+    if isinstance(value, tuple | frozenset):
+        if PLAIN_TYPES.issuperset(map(type, value)):
+            return value
+        parts = [_read_part(part, name) for part in value]
+        if all(map(operator.is_, parts, value)):
+            return value
+        return value._make(parts) if hasattr(value, "_make") else type(value)(parts)
+    if is_float(value):
+        raise float_as_outcome(value, name)
+    if isinstance(value, numbers.Rational | Decimal) and not isinstance(value, int):
+        return number(*read_number(value))
+    if isinstance(value, complex) or hasattr(value, "free_symbols"):
+        raise TypeError(
+            f"{name} is {brief(value)}, which is not a rational number. "
+            "Give an integer, a Fraction, or text as a label."
+        )
+    if hasattr(value, "at_least") and hasattr(value, "most_likely"):
+        raise TypeError(
+            f"{name} is or holds a distribution, which would not be rolled. For several rolls side "
+            "by side, use joint(a, b). To pick one die at random, use d(2).map({1: a, 2: b})."
+        )
+    return value
+
+
+def number(numerator: int, denominator: int) -> int | Fraction:
+    whole, rest = divmod(numerator, denominator)
+    return Fraction(numerator, denominator) if rest else whole
+
+
+class Coding(ABC):
+    """Which outcome each integer code stands for. Where outcomes have an order, so do the codes."""
+
+    @abstractmethod
+    def decode_all(self, codes: Iterable[int]) -> Iterator[Any]: ...
+
+    def decode(self, code: int) -> Any:
+        return next(self.decode_all([code]))
+
+    @abstractmethod
+    def encode(self, outcome: object) -> int | None:
+        """The code of an outcome, or None if there is none for it."""
+
+    @abstractmethod
+    def no_numbers(self, question: str) -> TypeError:
+        """The error for a question that only numbers can answer."""
+
+    @abstractmethod
+    def no_order(self, question: str) -> TypeError | None:
+        """The error for a question about order, if the outcomes have none."""
+
+    def check_order(self, question: str) -> None:
+        if error := self.no_order(question):
+            raise error
+
+    def threshold(self, outcome: object, read: ReadNumber) -> tuple[int, int]:
+        """The last code that is at most this outcome, and the first that is at least it."""
+        raise self.no_order("A threshold") or NotImplementedError
+
+    def event(self, event: Any) -> Event[int]:
+        """An event on outcomes, as one on codes."""
+        if isinstance(event, bool):
+            raise TypeError(
+                f"The event is just {event}, perhaps from `die == 6`. "
+                "Give outcomes, as 6 or {5, 6}, or a predicate, as lambda k: k == 6."
+            )
+        if self._is_one_outcome(event):
+            outcomes = [event]
+        elif callable(event):
+            return lambda code: event(self.decode(code))
+        else:
+            outcomes = read_list(event, "An event")
+        codes = map(self.encode, outcomes)
+        return {code for code in codes if code is not None}
+
+    def _is_one_outcome(self, event: object) -> bool:
+        return is_one_key(event, ())
+
+
+class Numbers(Coding):
+    """The outcome is `code / denominator`."""
+
+    def __init__(self, denominator: int) -> None:
+        self.denominator = denominator
+
+    def decode_all(self, codes: Iterable[int]) -> Iterator[Any]:
+        return iter(codes) if self.denominator == 1 else map(self.decode, codes)
+
+    def decode(self, code: int) -> int | Fraction:
+        return code if self.denominator == 1 else number(code, self.denominator)
+
+    def encode(self, outcome: object) -> int | None:
+        if not isinstance(outcome, numbers.Rational | Decimal):
+            outcome = read_integer(outcome, "An outcome")
+        numerator, denominator = read_number(outcome)
+        code, rest = divmod(numerator * self.denominator, denominator)
+        return None if rest else code
+
+    def threshold(self, outcome: object, read: ReadNumber) -> tuple[int, int]:
+        numerator, denominator = read(outcome)
+        numerator *= self.denominator
+        return numerator // denominator, -(-numerator // denominator)
+
+    def event(self, event: Any) -> Event[int]:
+        if isinstance(event, range):  # it may be far too long to list
+            scale = self.denominator
+            return range(event.start * scale, event.stop * scale, event.step * scale)
+        if self.denominator == 1 and (type(event) is int or callable(event)):
+            return cast(Event[int], event)
+        return super().event(event)
+
+    def no_order(self, question: str) -> None:
+        return None
+
+    def no_numbers(self, question: str) -> TypeError:
+        return TypeError(
+            f"{question} needs integer outcomes, and these are fractions. "
+            f"Round them down with `// 1`, or scale them with `* {brief(self.denominator)}`."
+        )
+
+
+INTEGERS = Numbers(1)
+
+
+def numbers_over(denominator: int) -> Numbers:
+    return INTEGERS if denominator == 1 else Numbers(denominator)
+
+
+class Labels(Coding):
+    """The code is the place in a list, which is sorted if the outcomes have an order."""
+
+    def __init__(self, outcomes: Iterable[Hashable]) -> None:
+        self.outcomes: list[Any] = list(dict.fromkeys(outcomes))
+        try:
+            ordered = sorted(self.outcomes)
+            # Sets sort without complaint, although `<` leaves most pairs of them unranked.
+            self.is_ordered = all(map(operator.lt, ordered, ordered[1:]))
+        except TypeError:
+            self.is_ordered = False
+        if self.is_ordered:
+            self.outcomes = ordered
+
+    @cached_property
+    def codes(self) -> dict[Hashable, int]:
+        return {outcome: code for code, outcome in enumerate(self.outcomes)}
+
+    def decode_all(self, codes: Iterable[int]) -> Iterator[Any]:
+        return map(self.outcomes.__getitem__, codes)
+
+    def decode(self, code: int) -> Any:
+        return self.outcomes[code]
+
+    def encode(self, outcome: object) -> int | None:
+        return self.codes.get(read_key(as_one_key(outcome), "An outcome"))
+
+    def _is_one_outcome(self, event: object) -> bool:
+        return is_one_key(event, self.codes)
+
+    def no_order(self, question: str) -> TypeError | None:
+        if self.is_ordered:
+            return None
+        return TypeError(
+            f"{question} needs an order, and outcomes such as {self._examples()} have none. "
+            "Rank them first, with .map and a function or a dict that gives each a number."
+        )
+
+    def threshold(self, outcome: Any, read: ReadNumber) -> tuple[int, int]:
+        self.check_order("A threshold")
+        key = canonical(outcome)
+        try:
+            return bisect.bisect_right(self.outcomes, key) - 1, bisect.bisect_left(
+                self.outcomes, key
+            )
+        except TypeError:
+            raise TypeError(
+                f"{brief(outcome)} has no place in the order of outcomes such as "
+                f"{self._examples()}. Give one of their kind."
+            ) from None
+
+    def no_numbers(self, question: str) -> TypeError:
+        if all(isinstance(outcome, tuple) for outcome in self.outcomes):
+            return TypeError(
+                f"{question} needs numbers, and these outcomes are tuples. Take one part with "
+                ".marginal(0), or make a number of each with .map(sum). For counts that add "
+                "part by part, use outcomes such as Tally(hits=1, wounds=2)."
+            )
+        return TypeError(
+            f"{question} needs numbers, and outcomes such as {self._examples()} are labels. "
+            "Use .map with a function or a dict that gives each a number or a Tally. "
+            "For several rolls side by side, use joint(a, b)."
+        )
+
+    def _examples(self) -> str:
+        """The first outcome and another, of a different type if there is one."""
+        first, *others = self.outcomes
+        others.sort(key=lambda other: type(other) is type(first))
+        return " and ".join(map(brief, [first, *others[:1]]))
+
+
+class Tallies(Coding):
+    """Kronecker substitution: each name is a digit of the code, with room for all of its counts.
+
+    With `success` from 0 to 2 and `threat` from -1 to 1, the code is `3 * success + threat`. It is
+    linear, so adding codes adds tallies, as long as the sum's counts stay within `ranges`.
+    """
+
+    def __init__(self, ranges: Mapping[str, tuple[int, int]]) -> None:
+        self.ranges = dict(sorted(ranges.items()))  # each name's least and greatest count
+        self.place_values: dict[str, int] = {}
+        place_value = 1
+        for name, (low, high) in reversed(self.ranges.items()):
+            self.place_values[name] = place_value
+            place_value *= high - low + 1
+
+    @staticmethod
+    def holding(boxes: Sequence[Mapping[str, tuple[int, int]]]) -> "Tallies":
+        """The least coding that holds all these ranges. A name that one lacks is 0 there."""
+        names = {name for box in boxes for name in box}
+        ends = {name: [end for box in boxes for end in box.get(name, (0,))] for name in names}
+        return Tallies({name: (min(counts), max(counts)) for name, counts in ends.items()})
+
+    def plus(self, other: "Tallies") -> "Tallies":
+        """The coding for the sum of a tally of each."""
+        ranges = dict(self.ranges)
+        for name, (low, high) in other.ranges.items():
+            my_low, my_high = ranges.get(name, (0, 0))
+            ranges[name] = my_low + low, my_high + high
+        return Tallies(ranges)
+
+    def times(self, *factors: int) -> "Tallies":
+        """The coding for any multiple of a tally, or sum of so many, between these factors."""
+        ends = {
+            name: [k * end for k in factors for end in box] for name, box in self.ranges.items()
+        }
+        return Tallies({name: (min(counts), max(counts)) for name, counts in ends.items()})
+
+    def columns(self, codes: Iterable[int]) -> dict[str, list[int]]:
+        """Each name's count, for every code."""
+        lowest = sum(low * self.place_values[name] for name, (low, _) in self.ranges.items())
+        offsets = [code - lowest for code in codes]
+        columns = {}
+        for name, (low, high) in self.ranges.items():
+            place_value = self.place_values[name]
+            size = high - low + 1
+            columns[name] = [offset // place_value % size + low for offset in offsets]
+        return columns
+
+    def decode_all(self, codes: Iterable[int]) -> Iterator[Tally]:
+        codes = list(codes)
+        columns = self.columns(codes)
+        return tallies(list(columns), zip(*columns.values()) if columns else [()] * len(codes))
+
+    def recode(self, codes: Iterable[int], source: "Tallies") -> list[int]:
+        """Codes of another coding, as codes of this one."""
+        codes = list(codes)
+        recoded = [0] * len(codes)
+        for name, counts in source.columns(codes).items():
+            place_value = self.place_values[name]
+            recoded = [code + count * place_value for code, count in zip(recoded, counts)]
+        return recoded
+
+    def code_of(self, tally: Tally) -> int:
+        return sum(count * self.place_values[name] for name, count in vars(tally).items() if count)
+
+    def encode(self, outcome: object) -> int | None:
+        if not isinstance(outcome, Tally):
+            raise TypeError(
+                f"The outcomes are tallies, and {brief(outcome)} is not one. Give a whole Tally, a "
+                f"predicate, or ask .marginal(name) about one of: {self._names()}."
+            )
+        counts = vars(outcome)
+        if any(count and name not in self.ranges for name, count in counts.items()):
+            return None
+        is_inside = all(
+            low <= counts.get(name, 0) <= high for name, (low, high) in self.ranges.items()
+        )
+        return self.code_of(outcome) if is_inside else None
+
+    def no_order(self, question: str) -> TypeError:
+        return TypeError(
+            f"{question} needs an order, and tallies have none. Ask .marginal(name) about one of: "
+            f"{self._names()}."
+        )
+
+    def no_numbers(self, question: str) -> TypeError:
+        return TypeError(
+            f"{question} needs numbers, and these outcomes are tallies. Use .map with a function "
+            f"that gives a number, or .marginal(name) with one of: {self._names()}."
+        )
+
+    def _names(self) -> str:
+        return ", ".join(map(brief, self.ranges)) or "(they have no names)"
