@@ -1,7 +1,7 @@
 """Mechanics of published games, each in about as few lines as its rules take to state.
 
-The rules are simplified from the games. The answers are in `figures/mechanics.py`, and the benchmark
-times some of these against icepool.
+The rules are simplified from the games. The answers are in `figures/mechanics.py`, and the
+benchmark times some of these against icepool.
 """
 
 from dicemath import Distribution, Pool, Tally, d, joint
@@ -32,12 +32,12 @@ def genesys_roll(*counts):
     return Pool(dict(zip(dice, counts))).sum()
 
 
-def genesys_small():
+def genesys_typical():
     roll = genesys_roll(2, 2, 1, 1, 2, 1)
     return roll.probability(lambda r: r.success >= 1 and r.advantage >= 2 and not r.despair)
 
 
-def genesys_large():
+def genesys_huge():
     roll = genesys_roll(6, 4, 3, 5, 4, 3)
     return roll.probability(lambda r: r.success >= 1 and r.advantage >= 3 and r.triumph > r.despair)
 

@@ -1,6 +1,7 @@
 """dicemath beside its rivals. Every chance is read out as a reduced fraction, and compared."""
 
 import hashlib
+import operator
 import os
 import subprocess
 import sys
@@ -20,6 +21,7 @@ from dicemath import Pool, d, floats
 from dicemath._chains.chain import graph_of
 from dicemath.games import Monopoly, SnakesAndLadders
 from dicemath.games._snakes import CHUTES, LADDERS
+from tests import mechanics
 from tests.benchmarks.harness import best, duration, row, table
 
 
@@ -105,6 +107,29 @@ def keeps(count, sides, k):
     }
 
 
+def genesys(*counts):
+    """The whole distribution of four net counts, as tallies and as icepool's vectors."""
+    names = ("success", "advantage", "triumph", "despair")
+    vectors = {
+        symbol: [vars(tally).get(name, 0) for name in names]
+        for symbol, tally in mechanics.SYMBOLS.items()
+    }
+
+    def work():
+        read = operator.attrgetter(*names)
+        return {read(k): (v.p, v.q) for k, v in mechanics.genesys_roll(*counts).items()}
+
+    def rival():
+        def face(symbols):
+            return icepool.Vector(map(sum, zip(*map(vectors.get, symbols))))
+
+        dice = [icepool.Die(list(map(face, t.split()))) for t in mechanics.GENESYS_FACES.values()]
+        first, *others = (count @ die for count, die in zip(counts, dice))
+        return {tuple(k): v for k, v in theirs(sum(others, first)).items()}
+
+    return work, {"icepool": rival}
+
+
 def cases():
     system, four = monopoly_system(), keeps(4, 6, 3)
     four[1]["dyce"] = lambda: theirs((4 @ dyce.P(6)).at(slice(1, None)))
@@ -147,6 +172,8 @@ def cases():
         lambda: ours(Pool({d(12): 20}).longest_straight()),
         {"icepool": lambda: theirs(ice(12).pool(20).largest_straight())},
     )
+    yield "Genesys, 9 dice", 10, *genesys(2, 2, 1, 1, 2, 1)
+    yield "Genesys, 25 dice", 10, *genesys(6, 4, 3, 5, 4, 3)
     yield "3d6", 1, *sums(3, 6)
     yield "4d6kh3", 1, *four
     yield (

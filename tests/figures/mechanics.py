@@ -6,8 +6,8 @@ which die was thrown is from Downey, Think Bayes, chapter 3.
 """
 
 ANSWERS = {
-    "genesys_small": "16183001/127401984",
-    "genesys_large": "563940491467990058383/18174862186417659838464",
+    "genesys_typical": "16183001/127401984",
+    "genesys_huge": "563940491467990058383/18174862186417659838464",
     "year_zero_push": "774004411598051/1156831381426176",
     "low_and_high": "1225/1296",
     "which_die": "20/51",
