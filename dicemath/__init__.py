@@ -16,7 +16,9 @@ from dicemath._distributions.explode import explode
 from dicemath._distributions.table import Table
 from dicemath._distributions.tally import Tally
 from dicemath._notation.evaluate import parse
-from dicemath._pools.pool import Pool, combine, joint
+from dicemath._pools.cards import Deal, Deck
+from dicemath._pools.pool import Pool
+from dicemath._pools.rules import combine, fold, joint
 from dicemath._problems.equivalent import equivalent_dice
 from dicemath._problems.repeats import binomial, doubles_probability
 from dicemath._problems.running_totals import (
@@ -40,6 +42,8 @@ __version__ = "0.1.0"
 __all__ = [
     "Chain",
     "Comparison",
+    "Deal",
+    "Deck",
     "DiceError",
     "Distribution",
     "Exact",
@@ -60,6 +64,7 @@ __all__ = [
     "equivalent_dice",
     "explode",
     "first_pattern",
+    "fold",
     "hit_combinations",
     "hit_generating_function",
     "hit_limit",

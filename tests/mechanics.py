@@ -4,7 +4,11 @@ The rules are simplified from the games. The answers are in `figures/mechanics.p
 benchmark times some of these against icepool.
 """
 
-from dicemath import Distribution, Pool, Tally, d, joint
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple
+
+from dicemath import Deck, Distribution, Pool, Tally, d, fold, joint
 
 SYMBOLS = {
     "-": Tally(),
@@ -65,3 +69,140 @@ def which_die():
     """One of five dice is picked and thrown. It shows 6: was it the d6?"""
     thrown = Distribution([4, 6, 8, 12, 20]).map(lambda n: d(n).map(lambda face: (n, face)))
     return thrown.given(lambda pair: pair[1] == 6).marginal(0)[6]
+
+
+# Pools. A case that is one fold gives its parts, so that the benchmark can hand icepool the same.
+
+
+class Fold(NamedTuple):
+    rule: Callable
+    start: object
+    pools: tuple
+    score: Callable
+
+    def answer(self):
+        return fold(self.rule, self.start, *self.pools).mean(self.score)
+
+
+def ability_score():
+    return Pool({d(6): 4}).highest(3)
+
+
+POINT_COSTS = dict(zip(range(3, 19), (-9, -6, -4, -2, -1, 0, 1, 2, 3, 4, 5, 7, 9, 12, 15, 19)))
+
+
+def party_spread():
+    worth = 6 @ ability_score().map(POINT_COSTS)
+    return Pool({worth: 6}).spread().at_least(30)
+
+
+def cthulhutech():
+    """The best sum of dice alike, or of a run of three or more."""
+
+    def rule(state, face, count):
+        best, run = state
+        run = run + 1 if count else 0
+        return max(best, face * count, sum(range(face, face + run)) if run >= 3 else 0), run
+
+    return Fold(rule, (0, 0), (Pool({d(10): 12}),), lambda state: state[0])
+
+
+def ore_shape():
+    return Pool({d(10): 15}).set_sizes().probability(lambda sets: len(sets) >= 4 and sets[0] >= 4)
+
+
+def singles(roll):
+    return [face for face in roll if roll.count(face) == 1]
+
+
+def is_strong(sets):
+    return sets[0] >= 4 or sets[:2] == (3, 3)
+
+
+def reroll_singles():
+    return Pool({d(6): 9}).reroll(singles).set_sizes().probability(is_strong)
+
+
+def array_dominates():
+    scores = Pool({ability_score(): 6})
+    return scores.versus(scores).marginal("losses")[0]
+
+
+def neon_city():
+    return Pool({d(6): 12}).cancel(Pool({d(6): 10})).highest().at_least(5)
+
+
+def risk_mass():
+    return Pool({d(10): 24}).versus(Pool({d(10): 20})).marginal("wins").at_least(11)
+
+
+def mixed_cancel():
+    """Green and red cancel in pairs. Are two of the three highest that are left green?"""
+
+    def rule(state, face, green, red):
+        taken, greens = state
+        more = min(abs(green - red), 3 - taken)
+        return taken + more, greens + (more if green > red else 0)
+
+    green, red = (Pool({d(n): 3 for n in sizes}) for sizes in ([4, 6, 8, 10, 12], [6, 8, 10, 12]))
+    return Fold(rule, (0, 0), (green, red), lambda state: state[1] >= 2)
+
+
+# Cards.
+
+
+def poker_straight():
+    """A straight in seven cards, with no flush. Of the suits, only the counts matter."""
+
+    def rule(state, card, count):
+        ranks, suits = state
+        rank, suit = card
+        if count:
+            place = "CDHS".index(suit)
+            suits = (*suits[:place], min(suits[place] + 1, 5), *suits[place + 1 :])
+        run, shown, has_ace = ranks
+        shown = shown or count
+        if suit == "C":  # the last card of its rank
+            has_ace = has_ace or (rank == 14 and shown)
+            run = 5 if run == 5 else run + 1 if shown else 0
+            return (run, 0, has_ace), tuple(sorted(suits))
+        return (run, shown, has_ace), suits
+
+    def wins(state):
+        (run, _, has_ace), suits = state
+        return run + has_ace >= 5 and max(suits) < 5
+
+    return Fold(rule, ((0, 0, 0), (0, 0, 0, 0)), (Deck.standard().draw(7),), wins)
+
+
+def bridge_points():
+    points = Deck.standard().map(lambda card: max(card.rank - 10, 0))
+
+    def rule(state, face, north, south):
+        return state[0] + face * north, state[1] + face * (north + south)
+
+    return Fold(rule, (0, 0), (points.deal(13, 13),), lambda s: s[0] >= 12 and s[1] >= 25)
+
+
+MODIFIERS = {-2: 1, -1: 5, 0: 6, 1: 5, 2: 1, "miss": 1, "double": 1}
+
+
+def gloomhaven():
+    """Twelve attacks of 3 plus a card. The deck is shuffled after a miss or a double."""
+    full = Deck(MODIFIERS)
+
+    @cache
+    def damage(deck, attacks):
+        def after(card):
+            if card in ("miss", "double"):
+                return (6 if card == "double" else 0) + damage(full, attacks - 1)
+            return 3 + card + damage(deck.without(card), attacks - 1)
+
+        return deck.top().map(after) if attacks else 0
+
+    return damage(full, 12).at_least(40)
+
+
+def answer(name):
+    result = globals()[name]()
+    return result.answer() if isinstance(result, Fold) else result

@@ -69,7 +69,8 @@ STRINGS = [
 ]
 STRINGS += ["(d99999)d1kh1", "d999999kh1", "d6!kh" + "9" * 310, "d(" + "9" * 310 + "*d2)"]
 STRINGS += ["2d{1," + "9" * 400 + "}!!kh1"]
-AVRAE = ["30d20ra20", "12d12roh6", "8d100kh2kl2", "d6e6%99999999", "d1000/d1000/d1000"]
+AVRAE = ["300d20ra20kh150", "200d100roh60", "800d100kh400kl200"]
+AVRAE += ["d6e6%99999999", "d1000/d1000/d1000"]
 
 
 def endless(total):
@@ -108,7 +109,17 @@ CALLS = {
     "pool ranks": lambda: Pool({d(100): 1000}).ranks(slice(10, 900)),
     "pool count": lambda: Pool({d(6): 10**6}).count(6),
     "sets": lambda: Pool({d(100): 10_000}).largest_set(),
-    "straights": lambda: Pool([d(n) for n in range(2, 60)]).longest_straight(),
+    "straights": lambda: Pool([d(n) for n in range(2, 600)]).longest_straight(),
+    "set sizes": lambda: Pool({d(100): 200}).set_sizes(),
+    "fold": lambda: dm.fold(lambda seen, face, n: (*seen, n), (), Pool({d(20): 30})),
+    "fold of two": lambda: dm.fold(lambda seen, face, *n: seen + n, (), *[Pool({d(20): 10})] * 2),
+    "long states": lambda: dm.fold(lambda s, face, n: s + str(n) * 10**5, "", Pool({d(20): 30})),
+    "versus": lambda: Pool({d(100): 300}).versus(Pool({d(100): 300})),
+    "cancel": lambda: Pool({d(100): 300}).cancel(Pool({d(100): 300})).size(),
+    "pool reroll": lambda: Pool({d(20): 20}).reroll(lambda roll: roll[:1]),
+    "many rerolls": lambda: Pool({d(6): 3}).reroll(lambda roll: roll[:1], 10**9),
+    "draw": lambda: dm.Deck(dict.fromkeys(range(50), 10**6)).draw(10**5).sum(),
+    "deal": lambda: dm.Deck.standard().deal(13, 13, 13).map(max),
     "pool map": lambda: Pool({d(20): 30}).map(sum),
     "combine": lambda: dm.combine(max, *[d(100)] * 6),
     "hits": lambda: dm.hit_probabilities("2d6", 500_000),

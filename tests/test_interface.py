@@ -140,6 +140,13 @@ VALUES = {
     "fractions": lambda: d(4) / 3,
     "unbounded-fractions": lambda: dm.parse("d4!") / 3,
     "float-labels": lambda: floats.Distribution({"H": 0.25, "T": 0.75}),
+    "deck": lambda: dm.Deck.standard().without((2, "C")),
+    "deal": lambda: dm.Deck({"a": 2, "b": 3}).deal(1, 2),
+    "derived-pool": lambda: (
+        (dm.Pool({d(2): 2}).reroll(set).unique() + dm.Deck([1, 2]).draw(1))
+        .cancel(dm.Pool([d(3)]), lower=True)
+        .keep_lowest(2)
+    ),
     "estimate": lambda: floats.Estimate(0.5, 0.25, 0.75, 16),
     "error": lambda: dm.LimitError("too large"),
 }

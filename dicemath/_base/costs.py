@@ -10,13 +10,17 @@ large to hold is refused by its outcomes or its digits.
 """
 
 import math
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Sized
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from dicemath._base import Quotient, Terms, is_numeric
 from dicemath._base.limits import capped, check, expect
 
 Dice = Sequence[tuple[Terms, int]]  # each kind of die in a pool, and how many there are
+Layer = Mapping[
+    Any, Sequence[tuple[Any, Any, int]]
+]  # of a graph of rolls: the moves from each node
 
 _DIGITS_PER_BIT = math.log10(2)
 _WORD = 30  # bits in one digit of a CPython integer
@@ -444,37 +448,6 @@ def is_worth_packing(slots: float, outcomes: float) -> bool:
     return slots < 30 * outcomes
 
 
-def sweep(dice: Dice, faces: Sequence[int], payload: float) -> float:
-    """Each move of a sweep, and the `payload` that it carries.
-
-    At a face between its ends, n like dice have (n + 1)(n + 2) / 2 ways to be left and placed.
-    """
-    expect(1000 * len(faces) * len(dice))  # the count below is itself a pass over every face
-    ends = [(min(terms), max(terms), capped(count)) for terms, count in dice]
-    moves = 0.0
-    for face in faces:
-        ways = 1.0
-        for low, high, count in ends:
-            if low < face < high:
-                ways = capped(ways * (count + 1) * (count + 2) / 2)
-            elif face in (low, high):
-                ways = capped(ways * (count + 1))
-        moves += ways
-    bits = pool_bits(dice)
-    return moves * (800 + product(bits / 4, bits / 4) + payload)
-
-
-def vector_payload(dice: Dice, entries: float) -> float:
-    """Scaling and adding a vector of weights, which are a third of full length on average."""
-    bits = pool_bits(dice)
-    return 500 + capped(entries) * product(bits / 3, bits / 3)
-
-
-def polynomial_payload(dice: Dice, packed_bits: float) -> float:
-    """Scaling a packed polynomial by a binomial coefficient."""
-    return product(packed_bits / 2, pool_bits(dice) / 6 + 2 * _WORD)
-
-
 def fair_sets(faces: int, count: int) -> float:
     bits = capped(count) * math.log2(faces)
     check_answer(count, bits)
@@ -482,27 +455,17 @@ def fair_sets(faces: int, count: int) -> float:
     return rounds * count * (_STEP + product(bits / 3, count / 3))
 
 
-def _rolls(dice: Dice) -> float:
-    """At most how many sorted rolls a pool has."""
-    faces = len({face for terms, _ in dice for face in terms})
-    apart = math.prod(multisets(len(terms), count) for terms, count in dice)
-    return capped(min(apart, multisets(faces or 1, sum(count for _, count in dice))))
+def is_worth_excluding(die: Terms, count: int) -> bool:
+    """Inclusion and exclusion carries each weight that faces can sum to, and a fold each move."""
+    if not is_numeric(die):
+        return False
+    sums = min(sum(die.values()), math.prod(n + 1 for n in Counter(die.values()).values()))
+    return count >= len(die) / 2 and sums <= capped(count) ** 2
 
 
-def sorted_rolls(dice: Dice) -> float:
-    """Each roll is a weight and a tuple, whose items take as much memory as 15 bits of weight."""
-    return answer(_rolls(dice), pool_bits(dice) + 15 * capped(sum(count for _, count in dice)))
-
-
-def extended_rolls(count: int, size: int) -> float:
-    """Copying and hashing so many tuples."""
-    return count * (300 + 5 * size)
-
-
-def combinations(pools: Sequence[Dice]) -> float:
-    """Every roll of each pool with every roll of the others."""
-    rolls = capped(math.prod(map(_rolls, pools)))
-    return answer(rolls, 0) + rolls * sum(map(pool_bits, pools))
+def presence_powers(signs: Iterable[Sized], powers: int, bits: float) -> float:
+    check_answer(powers, bits)
+    return powers * product(bits / 2, bits / 2) + sum(map(len, signs)) * product(bits, _WORD)
 
 
 def unbounded_denominator(counts: Iterable[int]) -> float:
@@ -514,6 +477,159 @@ def unbounded_numerator(degree: int) -> float:
     """At least one step for each pair of terms."""
     check("outcomes", degree)
     return capped(degree) ** 2
+
+
+# Graphs of rolls, and folds. A move is a tuple of about 200 bytes, so its price also bounds memory.
+
+_MOVE = 1500
+
+
+def _count_moves(layer: Layer) -> int:
+    return sum(map(len, layer.values()))
+
+
+def moves(layer: Layer) -> float:
+    """One pass that rebuilds a layer."""
+    return _CALL + _MOVE * _count_moves(layer)
+
+
+def new_moves(made: Sequence[tuple[Any, Any, int]]) -> float:
+    return _MOVE + len(made) * (_MOVE + 2 * made[0][2].bit_length()) if made else _MOVE
+
+
+def paired_moves(first: Layer, second: Layer) -> float:
+    count = _count_moves(first) * _count_moves(second)
+    check("outcomes", count, "ways for the pools to show one face", stretch=2)
+    return count * _MOVE / 3  # only one such layer is held at a time
+
+
+def thrown_graph(
+    start: Sequence[int], classes_by_face: Sequence[Sequence[tuple[int, int, int]]], dice: Dice
+) -> float:
+    """A class has from `fewest` to `most` dice left, and any number of those may show a face.
+
+    A layer that repeats the one before is not built again, but every question must walk it.
+    """
+    left = [(count, count) for count in start]
+    built = 0.0
+    walked = 0.0
+    previous = None
+    for classes in classes_by_face:
+        count = 1.0
+        following = [(0, 0)] * (1 + max((joins for _, _, joins in classes), default=0))
+        for (fewest, most), (shows, passes, joins) in zip(left, classes):
+            options = capped(fewest + most) / 2 + 1 if shows and passes else 1
+            count = capped(count * capped(most - fewest + 1) * options)
+            if passes:
+                following[joins] = (
+                    following[joins][0] + (0 if shows else fewest),
+                    following[joins][1] + most,
+                )
+        built += 0 if (classes, left) == previous else count
+        walked += count
+        previous = classes, left
+        left = following
+    bits = pool_bits(dice)
+    return built * (_MOVE + bits + product(bits / 4, bits / 4)) + walked * (_STEP + bits / 20)
+
+
+def deals(needed: Sequence[int], available: int) -> float:
+    """Each way to share one card's copies among the hands."""
+    return (
+        _MOVE
+        * math.prod(capped(min(count, available) + 1) for count in needed)
+        * (2 + capped(available) / 100)
+    )
+
+
+def faces_foreseen(left: int) -> float:
+    """The last face has few moves, and states may stop growing. So plan for half of the others."""
+    return max(left - 1, 0) / 2
+
+
+def moves_in_a_batch(states: int) -> int:
+    """How many moves to make between two looks at the limits."""
+    return max(20_000 // (states + 1), 1)
+
+
+def fold_moves(weights: Mapping[int, int], made: Sequence[tuple[Any, Any, int]]) -> float:
+    """A look-up, a product and a sum for each state and move."""
+    bits = next(iter(weights.values())).bit_length()
+    return len(made) * (
+        3 * _STEP + len(weights) * product(bits, made[len(made) // 2][2].bit_length())
+    )
+
+
+def check_fold(entries: int, weights: dict[Any, int], state_bytes: int) -> None:
+    """Refuse a fold that holds too much at one face. An entry of a dict takes about 100 bytes."""
+    weight_bytes = next(reversed(weights.values())).bit_length() / 8
+    held = entries * (100 + weight_bytes) + state_bytes
+    check("outcomes", held, "bytes for the states of the rule", stretch=200)
+
+
+def is_worth_packing_a_fold(die: Terms, count: int) -> bool:
+    """A packed state does the work of one for each number of dice left, but has longer slots."""
+    return is_numeric(die) and 4 <= count <= 400
+
+
+def like_dice_slot(total: int, count: int) -> int:
+    """The bits for `count! / placed! * total**placed`, which peaks where `placed` is `total`."""
+    check_answer(count, capped(count) * math.log2(total))
+    placed = min(total, count)
+    largest: int = math.perm(count, count - placed) * total**placed
+    return largest.bit_length() // 8 * 8 + 8
+
+
+def packed_fold(numbers: Iterable[int], width: int) -> float:
+    """For each number of dice shown, a call, and three passes over half of the packed integer."""
+    return sum((n.bit_length() / width + 1) * (5 * _STEP + n.bit_length() / 12) for n in numbers)
+
+
+def distinct_sums(graph: Sequence[Layer]) -> float:
+    """At most how many totals there are, from the different points that each layer can add."""
+    points = ({counts for moves in layer.values() for _, counts, _ in moves} for layer in graph)
+    return capped(math.prod(map(len, points)))
+
+
+def path_totals(graph: Sequence[Layer], reach: Sequence[Mapping[Any, Any]], width: int) -> float:
+    """For each move, a short product, a shift and a sum, on the polynomial of its node."""
+    return sum(
+        len(moves) * product((before[node][1] - before[node][0] + 1) * width, width / 6 + 2 * _WORD)
+        for layer, before in zip(graph, reach)
+        for node, moves in layer.items()
+    )
+
+
+def pairing(a: Sequence[Layer], b: Sequence[Layer], packed_bits: int) -> float:
+    """Each side's moves, at each node of the other, on a polynomial that is a quarter full."""
+    count = sum(_count_moves(x) * len(y) + len(x) * _count_moves(y) for x, y in zip(a, b))
+    check("outcomes", max(len(x) * len(y) for x, y in zip(a, b)) * packed_bits / 8, "bytes", 200)
+    return count * (5 * _STEP + product(packed_bits / 4, 2 * _WORD))
+
+
+def sorted_rolls(count: float, dice: int) -> float:
+    """Each roll is a weight and a tuple. A die takes as much memory as 20 bits of weight."""
+    return answer(count, 20 * dice)
+
+
+def extended_rolls(rolls: Mapping[tuple[Any, ...], int], shown: Sized) -> float:
+    """Copying and hashing each tuple."""
+    return len(rolls) * (300 + 5 * (len(next(iter(rolls))) + len(shown)))
+
+
+def thrown_again(rolls: Mapping[tuple[int, ...], int], faces: int) -> float:
+    """Sorting one more die into each roll."""
+    check("outcomes", len(rolls))
+    return sum(faces * (800 + 30 * len(roll) + w.bit_length() / 4) for roll, w in rolls.items())
+
+
+def combinations(counts: Iterable[float]) -> float:
+    """Every roll of each part with every roll of the others."""
+    return answer(math.prod(map(capped, counts)), 0)
+
+
+def combined_weights(tables: Sequence[Collection[int]]) -> float:
+    return math.prod(map(len, tables)) * sum(map(longest, tables))
 
 
 # Modifiers and dice strings. These price Python's own loops around the polynomial kernels, which
@@ -540,16 +656,9 @@ def set_up_thresholds(picked: int, values: int, modifiers: int) -> float:
     return values * score_one_value(modifiers) + 20_000 * picked
 
 
-def modify_one_roll(roll: Sized, selectors: Sized, throws: Sized, denominator: int) -> float:
-    """Each selector reads the roll. Each throw of fresh dice is sorted in, and adds a chance."""
-    selecting = len(selectors) * (10_000 + 500 * len(roll))
-    joining = len(throws) * (2500 + 50 * len(roll) + denominator.bit_length())
-    return selecting + joining
-
-
-def sum_listed_rolls(rolls: Iterable[Sized]) -> float:
-    """Each die of each roll takes one product of small generating functions."""
-    return 5000 * sum(map(len, rolls))
+def contributions(layer: Layer) -> float:
+    """Each move takes one product of small generating functions, and a place in a mixture."""
+    return 3 * _CALL * _count_moves(layer)
 
 
 def evaluate_one_node() -> float:

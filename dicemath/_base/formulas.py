@@ -99,6 +99,9 @@ class Formula:
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Formula) and not self - other
 
+    def __hash__(self) -> int:
+        return hash(frozenset(map(int, self.polynomial.values())))  # the same in any ring
+
     def bit_length(self) -> int:
         """A size for estimates of cost."""
         return int(self.polynomial.l1_norm()).bit_length()

@@ -139,6 +139,8 @@ def brief(value: object) -> str:
     if hasattr(value, "most_likely"):
         article = "a float" if ".floats." in type(value).__module__ else "a"
         return f"{article} {type(value).__name__}"
+    if isinstance(value, list | tuple) and any(hasattr(item, "most_likely") for item in value):
+        return f"a {type(value).__name__} of distributions"
     short = reprlib.Repr()
     short.maxstring = short.maxother = 80
     short.maxtuple = 12

@@ -31,7 +31,7 @@ class _SympyExpression(Protocol):
 
 
 Number: TypeAlias = SupportsIndex | Fraction | Decimal | str | _SympyExpression  # but no float
-Event: TypeAlias = T | Iterable[T] | Callable[[T], object]
+Event: TypeAlias = T | Iterable[T] | slice | Callable[[T], object]
 
 _FRACTION = re.compile(r"(?P<sign>[+-]?)(?P<numerator>\d+)\s*/\s*(?P<denominator>\d+)")
 _DECIMAL = re.compile(
@@ -272,6 +272,10 @@ def read_event(event: Event[int]) -> Callable[[int], object]:
     """An event on integers that a coding has checked, as a predicate."""
     if callable(event):
         return uncharged(event)
+    if isinstance(event, slice):
+        low = -math.inf if event.start is None else event.start
+        stop = math.inf if event.stop is None else event.stop
+        return lambda k: low <= k < stop
     if isinstance(event, int):
         return {event}.__contains__
     return (event if isinstance(event, range | set) else set(event)).__contains__

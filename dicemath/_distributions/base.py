@@ -102,7 +102,7 @@ class BaseDistribution(display.Shown, Generic[Outcome, Value, Argument, Operand,
     def __contains__(self, outcome: object) -> bool:
         try:
             code = self._coding.encode(outcome)
-        except (TypeError, DiceError):
+        except (TypeError, KeyError, DiceError):
             return False
         return code is not None and self._law.is_possible(code)
 
@@ -383,7 +383,7 @@ class BaseDistribution(display.Shown, Generic[Outcome, Value, Argument, Operand,
     __radd__ = __add__
 
     def __rmul__(self, other: Operand) -> "Self":
-        if not isinstance(other, BaseDistribution):
+        if not isinstance(other, BaseDistribution | Tally):
             raise TypeError(
                 "`2 * a` has two readings. "
                 "Write `2 @ a` to add two rolls, or `a * 2` to double one."
@@ -461,7 +461,7 @@ class ListedDistribution(BaseDistribution[Outcome, Value, Argument, Operand, Fin
         return self[outcome] if outcome in self else default  # noqa: SIM401
 
     def _mapped(self, f: object) -> Any:
-        results = read_results(map(_read_rule(f), self), self._numerics)
+        results = read_results(map(read_rule(f), self), self._numerics)
         return self._like(coded.replace_outcomes(self._numerics, self._law, results))
 
     @metered()
@@ -579,13 +579,15 @@ def law_of(distribution: AnyDistribution, question: str = "This") -> Law[Any]:
     return distribution._law
 
 
-def read_results(results: Iterable[object], numerics: Numerics[Any]) -> list[Any]:
+def read_results(
+    results: Iterable[object], numerics: Numerics[Any], name: str = "What the function returns"
+) -> list[Any]:
     """What a user's function returned, each as an outcome or a `Coded` roll of these numerics."""
     rolls: dict[int, tuple[Coded, object]] = {}  # by identity; each is kept, so no id is reused
 
     def read(result: object) -> object:
         if not isinstance(result, BaseDistribution):
-            return read_outcome(result, "What the function returns")
+            return read_outcome(result, name)
         if id(result) not in rolls:
             roll = _adopted(result, numerics)
             if roll is None:
@@ -645,7 +647,7 @@ def _read_scalar(value: object, name: str) -> int | Fraction:
         ) from None
 
 
-def _read_rule(f: Any) -> Callable[[Any], object]:
+def read_rule(f: Any) -> Callable[[Any], object]:
     """A function, or a mapping under which the outcomes that it does not list stay."""
     if isinstance(f, Mapping):
         changes = {canonical(key): result for key, result in f.items()}
@@ -657,7 +659,7 @@ def _read_rule(f: Any) -> Callable[[Any], object]:
 
 def _part_of(outcome: Any, key: int | str) -> object:
     if isinstance(outcome, Tally):
-        return outcome[key]  # type: ignore[index]  # a position gets the error that lists the names
+        return outcome[str(key)]
     if not isinstance(outcome, tuple):
         raise TypeError(
             f"marginal takes parts of tuples and tallies, and {brief(outcome)} is neither. "

@@ -23,6 +23,7 @@ from functools import cached_property
 from typing import Any, cast
 
 from dicemath._base import Quotient
+from dicemath._base.errors import DiceError
 from dicemath._base.keys import (
     PLAIN_TYPES,
     as_one_key,
@@ -40,7 +41,7 @@ from dicemath._base.reading import (
     read_list,
     read_number,
 )
-from dicemath._distributions.tally import Tally, tallies
+from dicemath._distributions.tally import Tally, tallies, unknown_name
 
 ReadNumber = Callable[[object], Quotient]
 
@@ -128,8 +129,11 @@ class Coding(ABC):
         if isinstance(event, bool):
             raise TypeError(
                 f"The event is just {event}, perhaps from `die == 6`. "
-                "Give outcomes, as 6 or {5, 6}, or a predicate, as lambda k: k == 6."
+                "Give outcomes, as 6 or {5, 6}, or a predicate, as lambda k: k == 6. "
+                "If the outcomes are themselves True and False, write 1 or 0."
             )
+        if isinstance(event, slice):
+            return self._span(event)
         if self._is_one_outcome(event):
             outcomes = [event]
         elif callable(event):
@@ -138,6 +142,15 @@ class Coding(ABC):
             outcomes = read_list(event, "An event")
         codes = map(self.encode, outcomes)
         return {code for code in codes if code is not None}
+
+    def _span(self, span: slice) -> slice | range:
+        """The outcomes from a slice's start, up to but not including its stop. None is open."""
+        if span.step is not None:
+            raise DiceError("As an event, a slice has no step. Write slice(8, None) or a range.")
+        self.check_order("A slice of outcomes")
+        ends = (span.start, span.stop)
+        start, stop = (None if k is None else self.threshold(k, read_number)[1] for k in ends)
+        return slice(start, stop) if start is None or stop is None else range(start, stop)
 
     def _is_one_outcome(self, event: object) -> bool:
         return is_one_key(event, ())
@@ -157,7 +170,14 @@ class Numbers(Coding):
 
     def encode(self, outcome: object) -> int | None:
         if not isinstance(outcome, numbers.Rational | Decimal):
-            outcome = read_integer(outcome, "An outcome")
+            if is_float(outcome):
+                raise float_as_outcome(outcome, "The outcome")
+            if not is_integer_like(outcome):
+                advice = " To read a dice string, use parse." if isinstance(outcome, str) else ""
+                raise TypeError(
+                    f"The outcomes are numbers, and {brief(outcome)} is not an integer or a "
+                    f"Fraction. For a label that may be absent, use .get(label, 0).{advice}"
+                )
         numerator, denominator = read_number(outcome)
         code, rest = divmod(numerator * self.denominator, denominator)
         return None if rest else code
@@ -250,6 +270,11 @@ class Labels(Coding):
                 ".marginal(0), or make a number of each with .map(sum). For counts that add "
                 "part by part, use outcomes such as Tally(hits=1, wounds=2)."
             )
+        if any(isinstance(outcome, Tally) for outcome in self.outcomes):
+            return TypeError(
+                f"{question} needs outcomes of one kind, and these mix tallies with others: "
+                f"{self._examples()}. For a face with no symbols, write Tally() and not 0."
+            )
         return TypeError(
             f"{question} needs numbers, and outcomes such as {self._examples()} are labels. "
             "Use .map with a function or a dict that gives each a number or a Tally. "
@@ -335,8 +360,9 @@ class Tallies(Coding):
                 f"predicate, or ask .marginal(name) about one of: {self._names()}."
             )
         counts = vars(outcome)
-        if any(count and name not in self.ranges for name, count in counts.items()):
-            return None
+        for name, count in counts.items():
+            if count and name not in self.ranges:
+                raise unknown_name(name, self.ranges)
         is_inside = all(
             low <= counts.get(name, 0) <= high for name, (low, high) in self.ranges.items()
         )

@@ -14,7 +14,12 @@ from dicemath._base.printing import brief
 from dicemath._base.reading import Number, check_weights, read_sides
 from dicemath._base.values import Pickled, assemble, pickled
 from dicemath._distributions import arithmetic, coded, weights
-from dicemath._distributions.base import ListedDistribution, UnlistedDistribution, law_of
+from dicemath._distributions.base import (
+    ListedDistribution,
+    UnlistedDistribution,
+    law_of,
+    read_results,
+)
 from dicemath._distributions.coded import Coded
 from dicemath._distributions.codings import INTEGERS, Coding, Labels, Numbers, Tallies
 from dicemath._distributions.exact_laws import (
@@ -343,6 +348,18 @@ def from_generating_function(function: RationalFunction) -> UsuallyFinite:
 def from_weights(terms: Terms, total: int | None = None) -> Distribution:
     total = sum(terms.values()) if total is None else total
     return assemble(Distribution, _law=polynomial_law(terms, total))
+
+
+def from_results(
+    results: Iterable[object], weights: Iterable[int], name: str = "What the function returns"
+) -> Distribution[Any]:
+    """The distribution of weighted results, each an outcome or a distribution."""
+    codes, coding = coded.unify(arithmetic, read_results(results, arithmetic, name))
+    listed = list(weights)
+    die: Distribution[Any] = from_coded(
+        Coded(arithmetic.mix(zip(listed, codes), sum(listed)), coding)
+    )
+    return die
 
 
 def exact_law(die: AnyExactDistribution) -> ExactLaw:

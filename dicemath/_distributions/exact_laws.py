@@ -53,6 +53,9 @@ class ExactLaw(Law[Exact]):
 
     def restricted_to(self, event: Event[int]) -> RationalFunction:
         """The terms of the generating function that are in the event."""
+        if isinstance(event, slice):
+            high = None if event.stop is None else event.stop - 1
+            return self.generating_function().between(event.start, high)
         return _polynomial_of({k: self.point_mass(k) for k in listed_outcomes(event)})
 
     def clamped(self, low: int | None, high: int | None) -> RationalFunction:
@@ -85,9 +88,10 @@ class ExactLaw(Law[Exact]):
         return value_of(self.lower_tail(k))
 
     def probability(self, event: Event[int]) -> Exact:
-        if isinstance(event, range) and event.step == 1 and event:
-            tails = self.upper_tail(event.start), self.upper_tail(event.stop)
-            return value_of(quotients.subtract(*tails))
+        if isinstance(event, slice) or (isinstance(event, range) and event.step == 1 and event):
+            from_start = (1, 1) if event.start is None else self.upper_tail(event.start)
+            from_stop = (0, 1) if event.stop is None else self.upper_tail(event.stop)
+            return value_of(quotients.subtract(from_start, from_stop))
         return value_of(self.restricted_to(event).mass())
 
     def moment(self, n: int) -> Exact:

@@ -156,10 +156,13 @@ class Numerics(Protocol[L]):
 
 def listed_outcomes(event: Event[Any]) -> list[int]:
     """An event's outcomes in order, for a law that cannot try a predicate on all of its own."""
+    if isinstance(event, slice):
+        raise DiceError("An open slice cannot be listed here. Give it both a start and a stop.")
     if callable(event):
         raise DiceError(
-            "A predicate cannot be tried on endless outcomes. List them, use at_least, "
-            "at_most or %, or bound the die with .clamp(high=30) or explode(..., limit=3)."
+            "A predicate cannot be tried on endless outcomes. For all from 8 up, give the event "
+            "slice(8, None), and for all below 8, slice(None, 8). Or list the outcomes, use %, "
+            "or bound the die with .clamp(high=30) or explode(..., limit=3)."
         )
     return [event] if isinstance(event, int) else sorted(read_list(event, "An event"))
 

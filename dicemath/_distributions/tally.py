@@ -8,10 +8,18 @@ from dicemath._base.reading import read_integer
 from dicemath._base.values import Frozen, Pickled, pickled
 
 
-class _UnknownName(AttributeError, KeyError):
+class UnknownNameError(AttributeError, KeyError):
     """`tally.name` and `tally["name"]` fail alike, and each as Python expects it to."""
 
     __str__ = AttributeError.__str__
+
+
+def unknown_name(name: object, known: Iterable[str]) -> UnknownNameError:
+    names = ", ".join(map(brief, known)) or "none"
+    return UnknownNameError(
+        f"This tally has no name {brief(name)}. Its names are: {names}. "
+        "To give it one that it lacks, start that count at 0, as in Tally(hits=0)."
+    )
 
 
 class Tally(Frozen):
@@ -42,8 +50,7 @@ class Tally(Frozen):
         return count
 
     def __getattr__(self, name: str) -> int:
-        names = ", ".join(map(brief, vars(self))) or "none"
-        raise _UnknownName(f"This tally has no {brief(name)}. Its names are: {names}.")
+        raise unknown_name(name, vars(self))
 
     def __add__(self, other: "Tally") -> "Tally":
         if not isinstance(other, Tally):
@@ -61,6 +68,8 @@ class Tally(Frozen):
         return self + -other if isinstance(other, Tally) else NotImplemented
 
     def __mul__(self, times: int) -> "Tally":
+        if hasattr(times, "at_least"):  # a distribution multiplies each of its outcomes
+            return NotImplemented
         factor = read_integer(times, "What a tally is multiplied by")
         return _of({name: count * factor for name, count in vars(self).items()})
 

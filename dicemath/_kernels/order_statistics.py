@@ -9,16 +9,15 @@ independent, so their excess is a product of polynomials, and no roll is ever li
 
 import math
 from collections.abc import Sequence
-from itertools import accumulate
 from typing import NamedTuple
 
 from dicemath._base import Terms, costs, is_numeric
 from dicemath._base.limits import charge, cheapest
-from dicemath._kernels import encodings, polynomials
+from dicemath._kernels import encodings, folds, polynomials, roll_graphs
 from dicemath._kernels.encodings import Encoded, Encoding
 from dicemath._kernels.polynomials import SPARSE, add, scaled, shifted, stretched
 from dicemath._kernels.powers import miller, power
-from dicemath._kernels.sweeps import Dice, Unplaced, counts_of, faces_of, sweep
+from dicemath._kernels.roll_graphs import Dice, faces_of
 
 
 def highest_kept(kept: Sequence[int]) -> int:
@@ -57,7 +56,8 @@ def rank_sum(dice: Dice, kept: Sequence[int]) -> Terms:
     encoding = encodings.packed(int(bits) + 2) if can_pack else SPARSE
 
     if not highest_kept(kept):
-        sums = _any_ranks(dice, kept, encoding, slots * bits if can_pack else 0)
+        codes = faces_of(dice)
+        sums = folds.positional_sum(roll_graphs.thrown(dice, codes), codes, lambda _: kept)
     elif len(dice) == 1:
         sums = _highest_of_like_dice(*dice[0], keep, encoding)
     else:
@@ -288,20 +288,3 @@ def _one_rank(dice: Dice, rank: int) -> Terms:
         ]
     below = [*at_most[1:], 0]
     return polynomials.collect((face, a - b) for face, a, b in zip(faces, at_most, below))
-
-
-def _any_ranks(dice: Dice, kept: Sequence[int], encoding: Encoding, packed_bits: float) -> Terms:
-    """A sweep. Dice that show one face take the next ranks, and add that face for each kept one."""
-    kept_among_first = [0, *accumulate(kept)]
-    sums = {counts_of(dice): encoding.one}
-    for face, table in sweep(dice, costs.polynomial_payload(dice, packed_bits)):
-        after: dict[Unplaced, Encoded] = {}
-        for state, moves in table.items():
-            placed = len(kept) - sum(state)
-            for target, j, ways in moves:
-                added = face * (kept_among_first[placed + j] - kept_among_first[placed])
-                moved = (sums[state] * ways) << (added * encoding.width)
-                after[target] = moved + after.get(target, 0)
-        sums = after
-    (total,) = sums.values()
-    return encoding.decode(total)

@@ -1,5 +1,5 @@
-"""Several dice thrown together, and what modifiers such as rerolls and keeps do to them.
+"""Handfuls of dice and cards, and what modifiers such as rerolls and keeps do to them.
 
-A new question about a pool is a method of `pool.Pool`. Its mathematics goes in a kernel: beside
-`largest_set` in `_kernels/sweeps.py`, if it can be answered one face at a time.
+A `Pool` is a tree of `plans`, which becomes a graph of its rolls when a question is asked. A new
+question is a method of `pool.Pool`, and is usually a short rule for `plans.fold`, like `set_sizes`.
 """

@@ -4,12 +4,11 @@
 for those that are left.
 """
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
-from dicemath._base import Quotient, costs
+from dicemath._base import costs
 from dicemath._base.errors import NotationError
 from dicemath._base.limits import charge, check
 from dicemath._distributions.exact import (
@@ -17,12 +16,13 @@ from dicemath._distributions.exact import (
     ExactDistribution,
     UsuallyFinite,
     from_generating_function,
+    from_weights,
     generating_function,
     weights_of,
 )
 from dicemath._distributions.explode import explode
-from dicemath._kernels import quotients, sweeps
-from dicemath._kernels.rational_functions import mixture
+from dicemath._kernels import folds, quotients, roll_graphs
+from dicemath._kernels.rational_functions import RationalFunction, mixture
 from dicemath._pools import exploding_keeps
 from dicemath._pools.modifiers import (
     ADDS_NOTHING,
@@ -37,12 +37,10 @@ from dicemath._pools.modifiers import (
     FreshDice,
     Modifier,
     Selector,
-    SortedRoll,
-    apply_to_roll,
+    apply_to_graph,
     average,
     contribution_under,
     contribution_with_explosion,
-    replacement,
     score,
 )
 from dicemath._pools.pool import Pool
@@ -116,9 +114,9 @@ def total(kinds: Kinds, fresh: FreshDice, modifiers: Sequence[Modifier]) -> Usua
     2. In `4d6kh3` there are only clamps, and keeps or drops by rank. The dice that are left stand
        at known places in the sorted roll, which is a question for `Pool.ranks`.
     3. In `4d6!kh3` like dice meet one keep or drop, which is a question for `exploding_keeps`.
-    4. Otherwise every sorted roll is listed, and the modifiers are applied to it.
+    4. Otherwise each modifier in turn rewrites a graph of the rolls, as a pool's operations do.
 
-    The last two need finite dice, and the last cannot list an endless explosion.
+    The last two need finite dice, and the last cannot follow an endless explosion.
 
     >>> from dicemath import d
     >>> keep = Modifier.of(Action.KEEP, Criterion.HIGHEST, 1)
@@ -139,7 +137,7 @@ def total(kinds: Kinds, fresh: FreshDice, modifiers: Sequence[Modifier]) -> Usua
         return exploding_keeps.total(die, count, fresh, one_pick)
     if any(modifier.action in ENDLESS_EXPLOSIONS for modifier in together):
         raise _no_method()
-    return _by_listing(finite, fresh, together, independent)
+    return _on_graph(finite, fresh, together, independent)
 
 
 def _number_of_dice(kinds: Kinds) -> int:
@@ -310,71 +308,56 @@ def _positions_left(size: int, picks: Sequence[Modifier]) -> slice:
     return slice(positions.start, positions.stop)
 
 
-# Listing every roll
+# Any other mix, on a graph of the rolls
 
 
-def _by_listing(
+def _on_graph(
     kinds: FiniteKinds,
     fresh: FreshDice,
     together: Sequence[Modifier],
     independent: Sequence[Modifier],
 ) -> UsuallyFinite:
-    """The total from the chance of every sorted roll that the modifiers `together` can leave.
-
-    Given such a roll the dice are independent again, so the generating function is the sum, over
-    the rolls, of `P(roll)` times the product of the contributions of its dice.
+    """The total, once each of the modifiers `together` has rewritten the graph of the rolls.
 
     Two d2, with the lower thrown again:
 
     >>> from dicemath import d
     >>> reroll_lowest = Modifier.of(Action.REROLL_ONCE, Criterion.LOWEST, 1)
-    >>> dict(_by_listing([(d(2), 2)], FreshDice(d(2), d(2)), [reroll_lowest], []))
+    >>> dict(_on_graph([(d(2), 2)], FreshDice(d(2), d(2)), [reroll_lowest], []))
     {2: 1/8, 3: 1/2, 4: 3/8}
     """
-    contribution = _contribution(fresh, independent)
-    chances = _sorted_rolls(kinds)
+    dice = [(weights_of(die)[0], count) for die, count in kinds if count]
+    bounds = [modifier.selectors[0].number for modifier in together if modifier.action in CLAMPS]
+    faces = sorted(
+        {*roll_graphs.faces_of(dice), *fresh.rerolled, *fresh.added, *bounds}, reverse=True
+    )
+    graph = roll_graphs.thrown(dice, faces)
     for modifier in together:
-        chances = _rolls_after(modifier, chances, fresh)
+        graph = apply_to_graph(modifier, graph, faces, fresh)
+    if any(modifier.action in REROLLS | EXPLOSIONS for modifier in independent):
+        return from_generating_function(
+            _sum_over_paths(graph, faces, _contribution(fresh, independent))
+        )
 
-    charge(costs.sum_listed_rolls(chances))
-    values = {value for roll in chances for value in roll}
-    adds = {value: contribution(value) for value in values}
-    totals = [math.prod((adds[value] for value in roll), start=ADDS_NOTHING) for roll in chances]
-    weights, denominator = quotients.common(list(chances.values()))
-    return from_generating_function(mixture(zip(weights, totals), denominator))
+    def points(face: int, counts: roll_graphs.Counts) -> roll_graphs.Counts:
+        return ((score(independent, face) or 0) * counts[0],)
 
-
-def _sorted_rolls(kinds: FiniteKinds) -> dict[SortedRoll, Quotient]:
-    """The chance of each sorted roll of these dice."""
-    weights = sweeps.sorted_rolls([(weights_of(die)[0], count) for die, count in kinds if count])
-    denominator = sum(weights.values())
-    return {roll: (weight, denominator) for roll, weight in weights.items()}
+    return from_weights(folds.path_totals(roll_graphs.relabelled(graph, faces, points)))
 
 
-def _rolls_after(
-    modifier: Modifier, chances: dict[SortedRoll, Quotient], fresh: FreshDice
-) -> dict[SortedRoll, Quotient]:
-    """The chance of each sorted roll after one more modifier.
-
-    The dice that stay are joined by each roll of the fresh dice, and the two chances multiply.
-    """
-    fresh_rolls: dict[int, dict[SortedRoll, Quotient]] = {0: {(): (1, 1)}}  # by number of dice
-    after: dict[SortedRoll, Quotient] = {}
-    for roll, (numerator, denominator) in chances.items():
-        staying, to_throw = apply_to_roll(modifier, roll)
-        if to_throw not in fresh_rolls:
-            fresh_rolls[to_throw] = _sorted_rolls([(_fresh_die(modifier, fresh), to_throw)])
-        throws = fresh_rolls[to_throw]
-        charge(costs.modify_one_roll(roll, modifier.selectors, throws, denominator))
-        for thrown, (ways, out_of) in throws.items():
-            joined = tuple(sorted(staying + thrown))
-            chance = (numerator * ways, denominator * out_of)
-            after[joined] = quotients.add(after.get(joined, (0, 1)), chance)
-    check("outcomes", len(after))
-    return after
-
-
-def _fresh_die(modifier: Modifier, fresh: FreshDice) -> Distribution:
-    if modifier.action in REROLLS:
-        return replacement(modifier, fresh.rerolled)
-    return fresh.added
+def _sum_over_paths(
+    graph: roll_graphs.Graph, faces: Sequence[int], contribution: Contribution
+) -> RationalFunction:
+    """Given the roll, the dice are independent again, so their contributions multiply."""
+    sums = dict.fromkeys(graph[0], ADDS_NOTHING)
+    for face, layer in zip(faces, graph):
+        charge(costs.contributions(layer))
+        shown = {count for moves in layer.values() for _, (count,), _ in moves if count}
+        powers = {0: ADDS_NOTHING} | {count: contribution(face) ** count for count in shown}
+        arriving: dict[object, list[tuple[int, RationalFunction]]] = {}
+        for node, moves in layer.items():
+            for target, (count,), ways in moves:
+                arriving.setdefault(target, []).append((ways, sums[node] * powers[count]))
+        sums = {target: mixture(parts, 1) for target, parts in arriving.items()}
+    (total,) = sums.values()
+    return total.times(quotients.divide((1, 1), total.mass()))

@@ -1,10 +1,10 @@
-"""Modifiers, such as a reroll or a keep, and what they do to one die or to one roll.
+"""Modifiers, such as a reroll or a keep, and what they do to one die or to a handful.
 
 A modifier is an action and the dice that it selects: `kh3` keeps the highest three, and `ro1`
 rerolls once each die that shows 1. `modified_dice` finds the total of dice under a list of them.
 """
 
-from collections import Counter
+import math
 from collections.abc import Callable, Sequence
 from enum import Enum, auto
 from functools import cache
@@ -16,7 +16,9 @@ from dicemath._base.errors import NeverEndsError
 from dicemath._base.limits import charge
 from dicemath._distributions.exact import Distribution, weights_of
 from dicemath._distributions.explode import geometric_series
+from dicemath._kernels import roll_graphs
 from dicemath._kernels.rational_functions import UNIT, RationalFunction, mixture
+from dicemath._kernels.roll_graphs import Counts, Graph
 
 # The vocabulary
 
@@ -282,46 +284,91 @@ def contribution_with_explosion(
     return contribution
 
 
-# One roll
-
-SortedRoll: TypeAlias = tuple[int, ...]  # the values of several dice, from lowest to highest
+# A whole handful, as a graph of its rolls
 
 
-def apply_to_roll(modifier: Modifier, roll: SortedRoll) -> tuple[tuple[int, ...], int]:
-    """The dice that stay, and how many fresh ones are to be thrown.
+def apply_to_graph(
+    modifier: Modifier, graph: Graph, faces: Sequence[int], fresh: FreshDice
+) -> Graph:
+    """The handful after a modifier that is not a count, and not an endless explosion.
 
-    The modifier is not a count, and not an endless explosion.
+    `faces` has every value that a die can come to show, highest first.
 
-    >>> apply_to_roll(Modifier.of(Action.REROLL_ONCE, Criterion.LOWEST, 2), (1, 3, 3, 6))
-    ((3, 6), 2)
+    >>> from dicemath import d
+    >>> two_d2 = roll_graphs.thrown([({1: 1, 2: 1}, 2)], [2, 1])
+    >>> reroll_lowest = Modifier.of(Action.REROLL_ONCE, Criterion.LOWEST, 1)
+    >>> after = apply_to_graph(reroll_lowest, two_d2, [2, 1], FreshDice(d(2), d(2)))
+    >>> from dicemath._kernels.folds import sorted_rolls
+    >>> sorted(sorted_rolls(after, [[2], [1]]).items())
+    [((1, 1), 1), ((1, 2), 4), ((2, 2), 3)]
     """
-    if modifier.action in CLAMPS:
-        return tuple(map(modifier.clamp, roll)), 0
-    selected = _selected(modifier, roll)
-    if modifier.action is Action.KEEP:
-        return tuple(selected.elements()), 0
-    if modifier.action is Action.EXPLODE_ONCE:
-        return roll, selected.total()
+    if modifier.action is Action.LOWER_TO:
+        return _clamped(graph, faces, modifier)
+    if modifier.action is Action.RAISE_TO:
+        return roll_graphs.backward(_clamped(roll_graphs.backward(graph), faces[::-1], modifier))
+
+    def staying_and_selected(face: int, counts: Counts) -> Counts:
+        # Among equal dice every selector takes the same ones first, as Avrae's engine does. So
+        # where two selectors take a face, the larger of their counts stands, and not the sum.
+        count, *by_rank = counts
+        is_named = any(s.matches(face) for s in modifier.selectors if not s.by_rank)
+        selected = count if is_named else max(by_rank, default=0)
+        if modifier.action in KEEP_OR_DROP:
+            return (selected if modifier.action is Action.KEEP else count - selected,)
+        return count - selected if modifier.action in REROLLS else count, selected
+
+    for criterion in (Criterion.HIGHEST, Criterion.LOWEST):
+        numbers = [s.number for s in modifier.selectors if s.criterion is criterion]
+        if numbers:
+            is_lowest = criterion is Criterion.LOWEST
+            graph = roll_graphs.marking_first(graph, faces, max(numbers), lowest=is_lowest)
+    graph = roll_graphs.minimised(roll_graphs.relabelled(graph, faces, staying_and_selected))
+    return (
+        graph
+        if modifier.action in KEEP_OR_DROP
+        else _with_fresh_dice(graph, faces, modifier, fresh)
+    )
+
+
+def _clamped(graph: Graph, faces: Sequence[int], clamp: Modifier) -> Graph:
+    """The faces start beyond the bound, and their dice are carried along until they reach it."""
+
+    def carry(carried: int, face: int, counts: Counts) -> list[tuple[int, Counts, int]]:
+        if clamp.clamp(face) != face:
+            return [(carried + counts[0], (0,), 1)]
+        return [(0, (carried + counts[0],), 1)]
+
+    return roll_graphs.transduced(graph, faces, carry, 0)
+
+
+def _with_fresh_dice(
+    graph: Graph, faces: Sequence[int], modifier: Modifier, fresh: FreshDice
+) -> Graph:
+    """The dice that stay, with those thrown for the dice selected. The graph counts both.
+
+    How many to throw depends on the whole roll. So one pass goes up, and reports that number at the
+    top face. A second comes down, and places so many fresh dice on its way.
+    """
+    most = max(roll_graphs.sizes_of(graph, 1))
     if modifier.action is Action.ADD_ONE_DIE:
-        return roll, min(selected.total(), 1)
-    others = tuple((Counter(roll) - selected).elements())
-    if modifier.action is Action.DROP:
-        return others, 0
-    return others, selected.total()
+        most = min(most, 1)
+    if not most:
+        return roll_graphs.relabelled(graph, faces, lambda _, counts: counts[:1])
+    is_reroll = modifier.action in REROLLS
+    die, total = weights_of(replacement(modifier, fresh.rerolled) if is_reroll else fresh.added)
 
+    def report(to_throw: int, face: int, counts: Counts) -> list[tuple[int, Counts, int]]:
+        staying, selected = counts
+        to_throw = min(to_throw + selected, most)
+        return [(to_throw, (staying, to_throw if face == faces[0] else 0), 1)]
 
-def _selected(modifier: Modifier, roll: SortedRoll) -> Counter[int]:
-    """How many dice of each value the modifier selects.
+    def place(left: int, face: int, counts: Counts) -> list[tuple[int, Counts, int]]:
+        staying, reported = counts
+        scale = total ** (most - reported) if face == faces[0] else 1  # as if all threw `most`
+        left += reported
+        shown = range(left + 1 if face in die else 1)
+        weight = die.get(face, 0)
+        return [(left - j, (staying + j,), scale * math.comb(left, j) * weight**j) for j in shown]
 
-    Among equal dice every selector takes the same ones first, as Avrae's engine does. So where two
-    selectors take a value, the larger of their counts stands, and not the sum.
-    """
-    selected: Counter[int] = Counter()
-    for selector in modifier.selectors:
-        if selector.criterion is Criterion.HIGHEST:
-            selected |= Counter(roll[::-1][: selector.number])
-        elif selector.criterion is Criterion.LOWEST:
-            selected |= Counter(roll[: selector.number])
-        else:
-            selected |= Counter(filter(selector.matches, roll))
-    return selected
+    reported = roll_graphs.transduced(roll_graphs.backward(graph), faces[::-1], report, 0)
+    return roll_graphs.transduced(roll_graphs.backward(reported), faces, place, 0, lambda n: n == 0)

@@ -1,47 +1,58 @@
-"""`Pool`, and `combine` and `joint`, which put independent rolls side by side."""
+"""`Pool`: a random handful, and the questions that can be asked of one."""
 
-import math
-import operator
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import reduce
-from itertools import product, starmap
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from dicemath._base import algebra, costs
-from dicemath._base.errors import BOUND_THE_DICE, DiceError
-from dicemath._base.limits import charge, check, metered, without_twin
+from dicemath._base import Terms, costs
+from dicemath._base.errors import DiceError
+from dicemath._base.limits import charge, metered, without_twin
 from dicemath._base.printing import brief
-from dicemath._base.reading import read_function, read_integer, read_list
+from dicemath._base.reading import read_event, read_function, read_integer, read_list
 from dicemath._base.values import Frozen, Pickled, assemble, pickled
-from dicemath._distributions import arithmetic, coded
-from dicemath._distributions.base import coded_of, read_results
 from dicemath._distributions.coded import Coded
-from dicemath._distributions.codings import INTEGERS, Coding, Labels, Numbers
+from dicemath._distributions.codings import INTEGERS, Coding, Labels, Numbers, Tallies
 from dicemath._distributions.exact import (
     AnyExactDistribution,
     Distribution,
     UnboundedDistribution,
     UsuallyFinite,
-    exact_law,
     from_coded,
-    from_generating_function,
-    from_law,
+    from_results,
     from_weights,
-    generating_function,
-    outcome_weights,
     read_distribution,
-    require_finite,
-    weights_of,
 )
-from dicemath._distributions.exact_laws import law_from
-from dicemath._kernels import polynomials, sweeps
-from dicemath._kernels.rational_functions import UNIT, RationalFunction
-from dicemath._pools import ranks
+from dicemath._distributions.exact_laws import polynomial_law
+from dicemath._distributions.tally import Tally, tallies
+from dicemath._kernels import folds, polynomials, roll_graphs, sets_and_straights
+from dicemath._pools import plans, thrown_dice
+from dicemath._pools.plans import Faces, Listing, Plan, Thrown
+from dicemath._pools.rerolls import rerolled
+
+USE_FOLD = "Or write the rule for dicemath.fold, which sees one face at a time and lists no rolls."
+
+Positions = int | Iterable[int] | slice
 
 
-class Pool(Frozen):
-    """Dice thrown together: a list of dice, or a mapping of each die to how many there are.
+class Handful(Frozen):
+    """What a pool and a deal share: each is its plan."""
+
+    _plan: Plan
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, type(self)) and self._plan == other._plan
+
+    def __hash__(self) -> int:
+        return hash(self._plan)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of {self._plan.describe()}>"
+
+
+class Pool(Handful):
+    """A random handful: dice thrown together, cards drawn, or what is left of either.
+
+    It is made from a list of dice, or from a mapping of each die to how many there are. Faces with
+    no order of their own rank in the order in which they were given.
 
     >>> from dicemath import d
     >>> Pool({d(6): 4}).highest(3).mean()
@@ -49,9 +60,6 @@ class Pool(Frozen):
     >>> Pool([d(6), d(8), d(12)]).count(lambda face: face >= 6).at_least(1)
     451/576
     """
-
-    _kinds: list[tuple[AnyExactDistribution, int]]
-    _size: int
 
     def __init__(self, dice: Iterable[AnyExactDistribution] | Mapping[Any, int]) -> None:
         if isinstance(dice, Distribution | UnboundedDistribution):
@@ -65,23 +73,83 @@ class Pool(Frozen):
             pairs = list(dice.items())
         else:
             pairs = [(die, 1) for die in read_list(dice, "dice")]
-        counts: Counter[AnyExactDistribution] = Counter()
-        for die, count in pairs:
-            counts[read_distribution(die, "A die")] += read_integer(count, "The number of dice", 0)
-        kinds = [(die, count) for die, count in counts.items() if count]
-        vars(self).update(_kinds=kinds, _size=counts.total())
+        vars(self)["_plan"] = Thrown.of(
+            (read_distribution(die, "A die"), read_integer(count, "The number of dice", 0))
+            for die, count in pairs
+        )
+
+    # Pools from pools. Each operand is a handful of its own, independent of the others.
+
+    def __add__(self, other: "Pool") -> "Pool":
+        return pool_of(plans.joined(self._plan, _read_pool(other, "+")))
+
+    def keep_highest(self, n: int) -> "Pool":
+        """The pool of the `n` highest dice, or of all where there are fewer.
+
+        >>> from dicemath import d
+        >>> Pool({d(6): 5}).keep_highest(2).count(6)[2]
+        763/3888
+        """
+        return pool_of(plans.Kept(self._plan, read_integer(n, "n", 0), lowest=False))
+
+    def keep_lowest(self, n: int) -> "Pool":
+        """The pool of the `n` lowest dice, or of all where there are fewer.
+
+        >>> from dicemath import d
+        >>> Pool({d(20): 3}).keep_lowest(2).highest().mean()
+        21/2
+        """
+        return pool_of(plans.Kept(self._plan, read_integer(n, "n", 0), lowest=True))
+
+    def unique(self) -> "Pool":
+        """The pool with one die of each face that shows.
+
+        >>> from dicemath import d
+        >>> Pool({d(6): 6}).unique().size()[6]
+        5/324
+        """
+        return pool_of(plans.Unique(self._plan))
+
+    def cancel(self, other: "Pool", *, lower: bool = False) -> "Pool":
+        """What is left after each die of `other` removes one of these that is equal to it.
+
+        With `lower`, it removes the highest that is equal or lower.
+
+        >>> from dicemath import d
+        >>> Pool({d(6): 2}).cancel(Pool([d(6)])).size()[1]
+        11/36
+        """
+        return pool_of(plans.Cancelled(self._plan, _read_pool(other, "cancel"), bool(lower)))
+
+    @metered()
+    def reroll(self, which: Callable[[tuple[Any, ...]], Iterable[Any]], times: int = 1) -> "Pool":
+        """The pool after `times` rounds in which some of the dice are thrown again.
+
+        `which` gets the sorted roll, and gives the faces to throw again, one for each die. The dice
+        must all be alike. Every roll is listed, so this suits a small pool.
+
+        >>> from dicemath import d
+        >>> Pool({d(6): 2}).reroll(lambda roll: [face for face in roll if face < 6]).count(6).mean()
+        11/18
+        """
+        choose = read_function(which, "which")
+        times = read_integer(times, "times", 0)
+        return pool_of(rerolled(self._plan, choose, times))
+
+    # Sums.
 
     @metered("d")
     def sum(self) -> UsuallyFinite:
-        """The total of all the dice.
+        """The total of all the dice, which is 0 if there are none.
 
         >>> from dicemath import d
         >>> Pool([d(6), d(6), d(8)]).sum() == 2 @ d(6) + d(8)
         True
         """
-        if any(coded_of(die).coding is not INTEGERS for die, _ in self._kinds):
-            return reduce(operator.add, (count @ die for die, count in self._kinds))
-        return _sum_of((generating_function(die), count) for die, count in self._kinds)
+        if isinstance(self._plan, Thrown):
+            return thrown_dice.total(self._plan.kinds)
+        with without_twin():
+            return self._ranks(slice(None))
 
     def highest(self, n: int = 1) -> UsuallyFinite:
         """The sum of the `n` highest dice, or of all where there are fewer. Advantage is:
@@ -90,8 +158,7 @@ class Pool(Frozen):
         >>> Pool({d(20): 2}).highest().mean()
         553/40
         """
-        dropped = max(self._size - read_integer(n, "n", 0), 0)
-        return self.ranks(slice(dropped, None))
+        return self.keep_highest(n).ranks(slice(None))
 
     def lowest(self, n: int = 1) -> UsuallyFinite:
         """The sum of the `n` lowest dice, or of all where there are fewer. Disadvantage is:
@@ -100,74 +167,82 @@ class Pool(Frozen):
         >>> Pool({d(20): 2}).lowest().mean()
         287/40
         """
-        return self.ranks(slice(read_integer(n, "n", 0)))
+        return self.keep_lowest(n).ranks(slice(None))
 
     @metered()
-    def ranks(self, positions: int | Iterable[int] | slice) -> UsuallyFinite:
+    def ranks(self, positions: Positions) -> UsuallyFinite:
         """The sum of the dice at these sorted positions: 0 is the lowest, and -1 the highest.
 
         >>> from dicemath import d
         >>> Pool({d(20): 3}).ranks([1]).mean()
         21/2
         """
-        kept = self._times_kept(positions)
-        if not any(kept):
-            return Distribution([0])
-        if set(kept) == {1} and self._size > 1:
-            return self.sum()
-        kinds, coding = self._on_codes()
-        coding.check_order("Keeping dice by rank")
-        if isinstance(coding, Labels) and sum(kept) > 1:
-            raise coding.no_numbers("Adding the dice that are kept")
-        repeats = math.gcd(*kept)
-        if repeats > 1:
-            return (
-                self.ranks([i for i, n in enumerate(kept) for _ in range(n // repeats)]) * repeats
-            )
-        if self._size == 1:
-            return self._kinds[0][0]
-        are_finite = all(isinstance(die, Distribution) for die, _ in kinds)
-        with without_twin("" if are_finite else BOUND_THE_DICE):
-            function = ranks.sum_at_ranks(kinds, kept[::-1])  # the kernels count from the highest
-            return from_coded(Coded(law_from(function), coding))
+        return self._ranks(_read_positions(positions))
 
-    def _times_kept(self, positions: int | Iterable[int] | slice) -> list[int]:
-        """How many times each die counts, from the lowest up."""
-        charge(costs.positions(self._size))
-        kept = [0] * self._size
-        if isinstance(positions, slice):
-            if positions.step == 0:
-                raise DiceError("A slice of positions cannot have a step of 0. Leave the step out.")
-            kept[positions] = [1] * len(kept[positions])
-            return kept
-        listed = positions if isinstance(positions, Iterable) else [positions]
-        for given in read_list(listed, "positions"):
-            position = read_integer(given, "A position")
-            if not -self._size <= position < self._size:
-                raise DiceError(
-                    f"A pool of {self._size} has no position {brief(position)}. "
-                    "Count from 0 for the lowest, or from -1 for the highest."
-                )
-            kept[position] += 1
-        return kept
+    def _ranks(self, positions: list[int] | slice) -> UsuallyFinite:
+        known = plans.kept_positions(self._plan)
+        if known:
+            thrown, left = known
+            charge(costs.positions(thrown.size))
+            kept = [0] * thrown.size
+            kept[left.start : left.start + len(left)] = _times_kept(positions, len(left))
+            return thrown_dice.sum_at_ranks(thrown.kinds, kept)
+        return _sum_on_graph(self._plan, positions)
+
+    @metered()
+    def spread(self) -> Distribution:
+        """The highest face less the lowest, which is 0 if there are no dice.
+
+        >>> from dicemath import d
+        >>> Pool({d(6): 2}).spread().mean()
+        35/18
+        """
+
+        def ends(size: int) -> list[int]:
+            return [1, *[0] * (size - 2), -1] if size > 1 else [0] * size
+
+        faces = Faces([self._plan], "The spread")
+        if not isinstance(faces.coding, Numbers):
+            raise _needs_numbers(faces.coding, "The spread")
+        terms = folds.positional_sum(self._plan.graph(faces), faces.codes, ends)
+        return _from_codes(terms, faces.coding)
+
+    # Counts.
 
     @metered("binomial")
     def count(self, event: Any) -> Distribution:
-        """How many dice show `event`.
+        """How many dice show `event`. For all faces from 8 up, which may be endless, give a slice.
 
-        >>> from dicemath import d
+        >>> from dicemath import d, explode
         >>> Pool({d(6): 4}).count(6).at_least(1)
         671/1296
+        >>> Pool({explode(d(6)): 6}).count(slice(8, None)).mean()
+        5/6
         """
-        kinds, coding = self._on_codes()
-        codes = coding.event(event)
+        if isinstance(self._plan, Thrown):
+            return thrown_dice.count(self._plan.kinds, event)
+        with without_twin():
+            plan, event = thrown_dice.bounded_for(self._plan, event)
+            faces = Faces([plan], "A count")
+            happens = read_event(faces.coding.event(event))
+            return _total_points(
+                plan, faces, {code: int(bool(happens(code))) for code in faces.codes}
+            )
 
-        def indicator(die: AnyExactDistribution) -> RationalFunction:
-            hit, total = algebra.quotient(exact_law(die).probability(codes))
-            terms = polynomials.collect([(0, total - hit), (1, hit)])
-            return RationalFunction.polynomial(terms, total)
+    @metered()
+    def size(self) -> Distribution:
+        """How many dice there are.
 
-        return _sum_of((indicator(die), count) for die, count in kinds)
+        >>> from dicemath import d
+        >>> Pool({d(6): 2}).unique().size().mean()
+        11/6
+        """
+        known = plans.kept_positions(self._plan)
+        if known:
+            _, left = known
+            return Distribution([max(left.stop - left.start, 0)])
+        faces = Faces([self._plan], "The size")
+        return _total_points(self._plan, faces, dict.fromkeys(faces.codes, 1))
 
     @metered()
     def largest_set(self) -> Distribution:
@@ -177,8 +252,26 @@ class Pool(Frozen):
         >>> Pool({d(6): 5}).largest_set()[5]
         1/1296
         """
-        dice, _ = self._finite_dice("largest_set")
-        return from_weights(sweeps.largest_set(dice))
+        faces = Faces([self._plan], "largest_set")
+        terms, count = _like_dice(self._plan, faces)
+        if terms and len(set(terms.values())) == 1:
+            return from_weights(sets_and_straights.largest_fair_set(len(terms), count))
+        return from_weights(plans.fold(lambda most, _, n: max(most, n), 0, [self._plan], faces))
+
+    @metered()
+    def set_sizes(self) -> Distribution[tuple[int, ...]]:
+        """The size of each set of two or more alike, largest first. A full house is (3, 2).
+
+        >>> from dicemath import d
+        >>> Pool({d(6): 5}).set_sizes()[(3, 2)]
+        25/648
+        """
+
+        def add_set(sizes: tuple[int, ...], face: object, count: int) -> tuple[int, ...]:
+            return sizes if count < 2 else tuple(sorted((*sizes, count), reverse=True))
+
+        weights = plans.fold(add_set, (), [self._plan], Faces([self._plan], "set_sizes"))
+        return from_results(weights, weights.values())
 
     @metered()
     def longest_straight(self) -> Distribution:
@@ -188,111 +281,146 @@ class Pool(Frozen):
         >>> Pool({d(6): 5}).longest_straight()[5]
         5/162
         """
-        dice, coding = self._finite_dice("longest_straight")
-        if coding is not INTEGERS:
-            raise coding.no_numbers("A straight")
-        return from_weights(sweeps.longest_straight(dice))
+        faces = Faces([self._plan], "longest_straight")
+        if faces.coding is not INTEGERS:
+            raise _needs_numbers(faces.coding, "A straight")
+        rule = sets_and_straights.straight_rule(set(faces.seen_in([self._plan])))
+        terms, count = _like_dice(self._plan, faces)
+        if terms and costs.is_worth_excluding(terms, count):
+            weights = sets_and_straights.fold_by_presence(rule, (0, 0), terms, count)
+        else:
+            weights = plans.fold(rule, (0, 0), [self._plan], faces)
+        return from_weights(polynomials.collect((best, w) for (_, best), w in weights.items()))
 
+    @metered()
+    def versus(self, other: "Pool") -> Distribution[Tally]:
+        """The `wins`, `ties` and `losses` against `other`, as a tally.
+
+        Both pools are sorted, and paired from the top until one runs out, as in Risk.
+
+        >>> from dicemath import d
+        >>> Pool({d(6): 3}).versus(Pool({d(6): 2})).marginal("wins")[2]
+        1445/3888
+        """
+        sides = self._plan, _read_pool(other, "versus")
+        faces = Faces(sides, "versus")
+        results = folds.paired_results(sides[0].graph(faces), sides[1].graph(faces), faces.codes)
+        return from_results(tallies(("wins", "ties", "losses"), results), results.values())
+
+    @metered()
     def map(self, f: Callable[[tuple[Any, ...]], object]) -> "Distribution[Any] | Any":
         """The distribution of `f(roll)`. `f` gets each sorted tuple of faces once.
+
+        Every roll is listed, so for a large pool use `fold`.
 
         >>> from dicemath import d
         >>> Pool({d(6): 3}).map(lambda roll: roll[-1] - roll[0])[0]
         1/36
         """
-        return combine(f, self)
-
-    def _on_codes(self) -> tuple[list[tuple[AnyExactDistribution, int]], Coding]:
-        """The dice with integer codes for their faces, in one coding for them all."""
-        rolls = [coded_of(die) for die, _ in self._kinds]
-        if all(roll.coding is INTEGERS for roll in rolls):
-            return self._kinds, INTEGERS
-        laws, coding = coded.unify(arithmetic, rolls)
-        return [(from_law(law), count) for law, (_, count) in zip(laws, self._kinds)], coding
-
-    def _finite_dice(self, question: str) -> tuple[sweeps.Dice, Coding]:
-        check("outcomes", self._size, "dice")
-        what = f"{question} of an unbounded die"
-        kinds, coding = self._on_codes()
-        return [(weights_of(require_finite(die, what))[0], count) for die, count in kinds], coding
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Pool) and dict(self._kinds) == dict(other._kinds)
-
-    def __hash__(self) -> int:
-        return hash(frozenset(self._kinds))
-
-    def __repr__(self) -> str:
-        kinds = (f"{count} {_description(die)}" for die, count in self._kinds)
-        return f"<Pool of dice: {', '.join(kinds) or 'none'}>"
+        rule = read_function(f, "f")
+        with without_twin(USE_FOLD):
+            rolls = Listing(self._plan).rolls()
+        return from_results(map(rule, rolls), rolls.values())
 
     def __reduce__(self) -> Pickled:
-        return pickled("Pool/1", self._kinds)
+        if isinstance(self._plan, Thrown):
+            return pickled("Pool/1", list(self._plan.kinds))
+        return pickled("Pool/2", self._plan)
 
 
-def _description(die: AnyExactDistribution) -> str:
-    law, coding = coded_of(die)
-    if isinstance(coding, Numbers):
-        return f"from {brief(die.min())} to {brief(die.max())}"
-    return f"with faces such as {brief(coding.decode(law.anchor))}"
+def pool_of(plan: Plan) -> Pool:
+    return assemble(Pool, _plan=plan)
+
+
+def plan_of(handful: Handful) -> Plan:
+    return handful._plan
 
 
 def restore(kinds: list[tuple[AnyExactDistribution, int]]) -> Pool:
     return Pool(dict(kinds))
 
 
-def _sum_of(dice: Iterable[tuple[RationalFunction, int]]) -> UsuallyFinite:
-    return from_generating_function(math.prod((die**count for die, count in dice), start=UNIT))
+def _read_pool(value: object, operation: str) -> Plan:
+    if not isinstance(value, Pool):
+        raise TypeError(
+            f"{operation} takes another pool, not {brief(value)}. For one die, write Pool([die]). "
+            "To add a number to a total, write pool.sum() + 2."
+        )
+    return value._plan
 
 
-@metered()
-def combine(
-    f: Callable[..., object], *parts: AnyExactDistribution | Pool
-) -> "Distribution[Any] | Any":
-    """The distribution of `f` over independent parts. A pool arrives as a sorted tuple.
-
-    >>> from dicemath import d
-    >>> combine(lambda attack, guard: max(attack) > guard, Pool({d(6): 3}), d(6))[1]
-    95/144
-    """
-    rule = read_function(f, "f")
-    tables = _rolls_of(parts)
-    results = read_results(starmap(rule, product(*tables)), arithmetic)
-    codes, coding = coded.unify(arithmetic, results)
-    weights = map(math.prod, product(*(table.values() for table in tables)))
-    total = math.prod(sum(table.values()) for table in tables)
-    return from_coded(Coded(arithmetic.mix(zip(weights, codes), total), coding))
+def _like_dice(plan: Plan, faces: Faces) -> tuple[Terms, int]:
+    """The die and how many there are, if the plan is one kind of thrown die. Otherwise no die."""
+    dice = plan.weights(faces) if isinstance(plan, Thrown) else []
+    return dice[0] if len(dice) == 1 else ({}, 0)
 
 
-def joint(*parts: AnyExactDistribution | Pool) -> Distribution[tuple[Any, ...]]:
-    """The joint distribution of independent parts, as tuples. A pool gives a sorted tuple.
-
-    >>> from dicemath import d
-    >>> joint(d(6), d(6)).given(lambda pair: sum(pair) == 10).marginal(0)[6]
-    1/3
-    """
-    return combine(lambda *outcomes: outcomes, *parts)
+# Sums on a graph.
 
 
-def _rolls_of(parts: Sequence[object]) -> list[Mapping[Any, int]]:
-    """For each part, the weight of each thing that it can show."""
-    pools = [part if isinstance(part, Pool) else _pool_of_one(part) for part in parts]
-    on_codes = [pool._finite_dice("Listing the rolls") for pool in pools]
-    charge(costs.combinations([dice for dice, _ in on_codes]))
-    tables: list[Mapping[Any, int]] = []
-    for part, (dice, coding) in zip(parts, on_codes):
-        if isinstance(part, Distribution):
-            tables.append(outcome_weights(part)[0])
-        elif coding is INTEGERS:
-            tables.append(sweeps.sorted_rolls(dice))
-        else:
-            faces = sweeps.faces_of(dice)
-            face_of = dict(zip(faces, coding.decode_all(faces)))
-            rolls = sweeps.sorted_rolls(dice).items()
-            tables.append({tuple(map(face_of.get, roll)): weight for roll, weight in rolls})
-    return tables
+def _read_positions(positions: Positions) -> list[int] | slice:
+    if isinstance(positions, slice):
+        if positions.step == 0:
+            raise DiceError("A slice of positions cannot have a step of 0. Leave the step out.")
+        return positions
+    listed = positions if isinstance(positions, Iterable) else [positions]
+    return [read_integer(position, "A position") for position in read_list(listed, "positions")]
 
 
-def _pool_of_one(part: object) -> Pool:
-    """Without the constructor, which would hash every outcome."""
-    return assemble(Pool, _kinds=[(read_distribution(part, "A part"), 1)], _size=1)
+def _times_kept(positions: list[int] | slice, size: int) -> list[int]:
+    """How many times each of so many dice counts, from the lowest up."""
+    kept = [0] * size
+    if isinstance(positions, slice):
+        kept[positions] = [1] * len(kept[positions])
+        return kept
+    for position in positions:
+        if not -size <= position < size:
+            raise DiceError(
+                f"A pool of {size} has no position {brief(position)}. Count from 0 for the lowest, "
+                "or from -1 for the highest. A slice takes only the positions that there are."
+            )
+        kept[position] += 1
+    return kept
+
+
+def _sum_on_graph(plan: Plan, positions: list[int] | slice) -> Distribution[Any]:
+    faces = Faces([plan], "A sum")
+    graph = plan.graph(faces)
+    most = max(sum(_times_kept(positions, size)) for size in roll_graphs.sizes_of(graph))
+    coding = faces.coding
+    points = faces.codes
+    if isinstance(coding, Tallies):
+        room = coding.times(0, most)
+        points = room.recode(faces.codes, coding)
+        coding = room
+    elif isinstance(coding, Labels):
+        if most > 1:
+            raise _needs_numbers(coding, "A sum")
+        points = [code + 1 for code in faces.codes]  # which leaves 0 for an empty hand
+
+    if positions == slice(None):
+        scored = roll_graphs.relabelled(graph, points, lambda value, counts: (value * counts[0],))
+        terms = folds.path_totals(scored)
+    else:
+        terms = folds.positional_sum(graph, points, lambda size: _times_kept(positions, size)[::-1])
+    if isinstance(coding, Labels):
+        return from_results((coding.decode(k - 1) if k else 0 for k in terms), terms.values())
+    return _from_codes(terms, coding)
+
+
+def _total_points(plan: Plan, faces: Faces, points: Mapping[int, int]) -> Distribution:
+    """The distribution of the total, where a die scores the points of its face."""
+    graph = plan.graph(faces)
+    scored = roll_graphs.relabelled(graph, faces.codes, lambda face, n: (points[face] * n[0],))
+    return from_weights(folds.path_totals(scored))
+
+
+def _from_codes(terms: Terms, coding: Coding) -> Distribution[Any]:
+    die: Distribution[Any] = from_coded(Coded(polynomial_law(terms, sum(terms.values())), coding))
+    return die
+
+
+def _needs_numbers(coding: Coding, question: str) -> TypeError:
+    return TypeError(
+        f"{coding.no_numbers(question)} Do that to the die, or with deck.map, before it is pooled."
+    )

@@ -14,6 +14,7 @@ from dicemath._chains.chain import Chain
 from dicemath._distributions.base import coded_of
 from dicemath._distributions.codings import read_outcome
 from dicemath._distributions.exact import (
+    AnyExactDistribution,
     Distribution,
     ExactDistribution,
     UsuallyUnbounded,
@@ -59,10 +60,13 @@ def wait_for_pattern(roll: Roll, pattern: Iterable[Hashable]) -> UsuallyUnbounde
     >>> wait_for_pattern("d6", (6, 6)).mean(), wait_for_pattern("d6", (6, 5)).mean()
     (42, 36)
     """
-    return from_generating_function(_wait_for(read_roll(roll), _read_pattern(pattern)))
+    die = read_roll(roll)
+    return from_generating_function(_wait_for(die, _read_pattern(pattern, die)))
 
 
-def _read_pattern(pattern: Iterable[Hashable]) -> Pattern:
+def _read_pattern(pattern: Iterable[Hashable], die: AnyExactDistribution) -> Pattern:
+    if isinstance(pattern, str) and all(letter in die for letter in pattern):
+        pattern = list(pattern)  # as "HTH" is, for a coin
     faces = tuple(read_outcome(face, "A face") for face in read_list(pattern, "A pattern"))
     if not faces:
         raise DiceError("A pattern is empty. Give its faces in order, as (6, 6).")
@@ -102,7 +106,7 @@ def first_pattern(roll: Roll, patterns: Iterable[Iterable[Hashable]]) -> Table[P
     (2, 2, 2)  1/8  0.12500
     """
     die = read_roll(roll)
-    goals = [_read_pattern(pattern) for pattern in read_list(patterns, "patterns")]
+    goals = [_read_pattern(pattern, die) for pattern in read_list(patterns, "patterns")]
     if not goals:
         raise DiceError("There are no patterns. Give some, as [(1, 2), (2, 2)].")
     endings = _pattern_race(die, goals).endings()

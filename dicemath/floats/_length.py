@@ -151,8 +151,8 @@ class LengthLaw(FloatLaw):
         return self._between(None, k)
 
     def probability(self, event: Event[int]) -> float:
-        if isinstance(event, range) and event.step == 1:
-            return self._between(event.start, event.stop - 1)
+        if isinstance(event, slice) or (isinstance(event, range) and event.step == 1):
+            return self._between(event.start, None if event.stop is None else event.stop - 1)
         return super().probability(event)
 
     def moment(self, n: int) -> float:

@@ -197,6 +197,7 @@ def test_tallies_add_as_vectors_do(a, b, k, count, n):
     assert vectors(a + b) == vectors(sum([a, b])) == enumerate_rolls(total, u, v)
     assert vectors(k - a) == enumerate_rolls(lambda i: total(vector(k), times(i, -1)), u)
     assert vectors(a * n) == enumerate_rolls(lambda i: times(i, n), u)
+    assert vectors(k * count) == enumerate_rolls(lambda m: times(vector(k), m), count)
     assert vectors(a * count) == enumerate_rolls(times, u, count)
     assert vectors(abs(n) @ a) == enumerate_rolls(total, *[u] * abs(n))
     assert vectors(count @ a) == enumerate_rolls(lambda m, *r: total(*r[:m]), count, u, u, u)
@@ -345,6 +346,7 @@ def test_symbolic_weights_work_with_every_kind():
 
 
 def test_problems_take_labels():
+    assert dm.wait_for_pattern(COIN, "HTH").mean() == 10
     assert dm.wait_for_all(COIN).mean() == 3
     assert dm.doubles_probability(dice=(COIN, COIN)) == Rational(1, 2)
     assert dm.first_pattern(COIN, [("H", "T", "T"), ("T", "T", "T")])["T", "T", "T"] == Rational(
@@ -404,6 +406,10 @@ PAIR = joint(d(2), d(2))
         (lambda: Pool({COIN: 3}).highest(2), TypeError, "labels"),
         (lambda: Pool({COIN: 3}).longest_straight(), TypeError, "labels"),
         (lambda: GREEN.marginal("threat"), AttributeError, "'advantage', 'success'"),
+        (lambda: GREEN.probability(Tally(sucess=1)), AttributeError, "'advantage', 'success'"),
+        (lambda: 2 @ d(6).map({6: Tally(hit=1)}), TypeError, r"Tally\(\) and not 0"),
+        (lambda: (d(6) / 2)[0.5], TypeError, r"Fraction\(1, 2\)"),
+        (lambda: joint([d(2), d(2)]), TypeError, r"joint\(\*dice\)"),
         (lambda: GREEN.probability(1), TypeError, "tallies.*marginal"),
         (lambda: PAIR.marginal(2), DiceError, "from 0 to 1"),
         (lambda: PAIR.marginal(), TypeError, r"marginal\(0\)"),

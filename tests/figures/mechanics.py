@@ -11,4 +11,28 @@ ANSWERS = {
     "year_zero_push": "774004411598051/1156831381426176",
     "low_and_high": "1225/1296",
     "which_die": "20/51",
+    "party_spread": "0.385151233917",
+    "cthulhutech": "7537497426657/250000000000",
+    "ore_shape": "122303814633/312500000000",
+    "reroll_singles": "159727/209952",
+    "array_dominates": "4701686587522549409131102629348356111/22452257707354557240087211123792674816",
+    "neon_city": "253288156458361/342764853755904",
+    "risk_mass": "45242569803341894697303325049409580480131/78125000000000000000000000000000000000000",
+    "mixed_cancel": "588435446286008840104367/1168651117953810432000000",
+    "poker_straight": "44143/955604",
+    "bridge_points": "2027838931438/16740544964955",
+    "gloomhaven": "16927908702891033376873965001259/79714592506330822656000000000000",
+}
+
+# The number of five-card hands of each kind, as in any book on poker. They add up to C(52, 5).
+POKER_HANDS = {
+    "straight flush": 40,
+    "four of a kind": 624,
+    "full house": 3_744,
+    "flush": 5_108,
+    "straight": 10_200,
+    "three of a kind": 54_912,
+    "two pair": 123_552,
+    "one pair": 1_098_240,
+    "high card": 1_302_540,
 }

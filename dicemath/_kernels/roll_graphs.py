@@ -1,0 +1,350 @@
+"""A random handful as a layered graph, which holds every roll without listing any.
+
+There is one layer for each face, from the highest down. A *move* through a layer says how many dice
+show that face, and in how many ways. A roll is a path through all the layers, and its weight is the
+product of its ways. For two d2, where a node is the number of dice not yet placed:
+
+    face 2:   2 --(0 show, 1 way)--> 2     2 --(1 shows, 2 ways)--> 1     2 --(2 show, 1 way)--> 0
+    face 1:   2 --(2 show, 1 way)--> 0     1 --(1 shows, 1 way)--> 0      0 --(0 show, 1 way)--> 0
+
+Thrown dice, hands of cards and listed rolls are each such a graph. An operation on a pool, such as
+keeping the highest, is a small machine that reads a path and rewrites its counts (a weighted
+transducer), so it gives another graph. A graph can be read backward, so each machine runs in the
+direction that suits it, and they compose in any order. `folds` asks the questions.
+
+A graph has one first node and one last, and every node lies on a path between them. Its weights are
+only in proportion: the caller divides by their total.
+"""
+
+import math
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import product
+from typing import Any, NamedTuple
+
+from dicemath._base import Terms, costs
+from dicemath._base.limits import Pace, charge, cheapest
+from dicemath._kernels.quotients import gcd
+
+Dice = Sequence[tuple[Terms, int]]  # the weights of each kind of die, and how many there are
+Node = Any
+Counts = tuple[int, ...]  # how many show the face: one number for each hand in the graph
+Move = tuple[Node, Counts, int]  # the node that it leads to, the counts, and the ways
+Layer = dict[Node, list[Move]]
+Graph = list[Layer]
+SortedRoll = tuple[int, ...]
+
+
+def faces_of(dice: Dice) -> list[int]:
+    """Every face, highest first."""
+    return sorted({face for terms, _ in dice for face in terms}, reverse=True)
+
+
+def backward(graph: Graph) -> Graph:
+    """The same paths, from the lowest face up."""
+    turned: dict[int, Layer] = {}  # a layer may stand in the graph many times
+    for layer in graph:
+        if id(layer) not in turned:
+            charge(costs.moves(layer))
+            incoming = turned[id(layer)] = {}
+            for node, moves in layer.items():
+                for target, counts, ways in moves:
+                    incoming.setdefault(target, []).append((node, counts, ways))
+    return [turned[id(layer)] for layer in reversed(graph)]
+
+
+# Thrown dice. Of `left` like dice, j show a face of weight w in C(left, j) * w**j ways.
+#
+# A node would need a count for each kind of die, which is exponential in the kinds. But a d20 that
+# is known to be 12 or less is just a d12. So dice whose remaining weights are in proportion are one
+# *class*, with one count. Going down, standard dice of all sizes join a single class.
+
+
+class _Class(NamedTuple):
+    """What a die of one class does at one face. The two weights have no common factor."""
+
+    shows: int
+    passes: int  # the weight of all the later faces, in units of those of the next class
+    joins: int  # the place of that class in the next layer
+
+
+def thrown(dice: Dice, faces: Sequence[int]) -> Graph:
+    """The graph of dice thrown together. `faces` may have more faces than they do.
+
+    >>> thrown([({1: 1, 2: 1}, 2)], [2, 1])[0]
+    {(2,): [((2,), (0,), 1), ((1,), (1,), 2), ((0,), (2,), 1)]}
+    """
+    charge(costs.each(len(dice) * len(faces), 2000))
+    start, downward = _classes(dice, faces)
+    if len(start) < 2:
+        charge(costs.thrown_graph(start, downward, dice))
+        return _thrown_graph(start, downward)
+    # Dice that differ at their low ends, as negatives of standard ones do, join going up.
+    upward_start, upward = _classes(dice, faces[::-1])
+    methods = {
+        lambda: _thrown_graph(start, downward): costs.thrown_graph(start, downward, dice),
+        lambda: backward(_thrown_graph(upward_start, upward)): 2
+        * costs.thrown_graph(upward_start, upward, dice),
+    }
+    return cheapest(methods)()
+
+
+def _classes(dice: Dice, faces: Sequence[int]) -> tuple[Counts, list[tuple[_Class, ...]]]:
+    """How many dice each class starts with, and the classes at each face.
+
+    Working back from the last face, two dice are of one class if they do the same at this face and
+    are then of one class. A die's `content` is the gcd of its weights from this face on.
+    """
+    contents = [0] * len(dice)
+    places = [0] * len(dice)
+    layers = []
+    for face in reversed(faces):
+        classes: dict[_Class, int] = {}
+        for i, (terms, _) in enumerate(dice):
+            weight = terms.get(face, 0)
+            content = gcd(weight, contents[i])
+            if content:
+                this = _Class(weight // content, contents[i] // content, places[i])
+                places[i] = classes.setdefault(this, len(classes))
+                contents[i] = content
+        layers.append(tuple(classes))
+    start = [0] * (len(layers[-1]) if layers else 0)
+    for place, (_, count) in zip(places, dice):
+        start[place] += count
+    return tuple(start), layers[::-1]
+
+
+def _thrown_graph(start: Counts, classes_by_face: list[tuple[_Class, ...]]) -> Graph:
+    graph = []
+    nodes: tuple[Counts, ...] = (start,)
+    known: dict[object, tuple[Layer, tuple[Counts, ...]]] = {}  # a fair die repeats one layer
+    for classes, following in zip(classes_by_face, [*classes_by_face[1:], ()]):
+        width = max(len(following), 1)
+        if (classes, width, nodes) not in known:
+            layer = {node: _throws(node, classes, width) for node in nodes}
+            targets = {target for moves in layer.values() for target, _, _ in moves}
+            known[classes, width, nodes] = layer, tuple(sorted(targets))
+        layer, nodes = known[classes, width, nodes]
+        graph.append(layer)
+    return graph
+
+
+def _throws(node: Counts, classes: tuple[_Class, ...], width: int) -> list[Move]:
+    partial = {((0,) * width, 0): 1}  # the next node and the count so far, and the ways
+    for left, (shows, passes, joins) in zip(node, classes):
+        possible = range(0 if passes else left, (left if shows else 0) + 1)
+        options = [(j, math.comb(left, j) * shows**j * passes ** (left - j)) for j in possible]
+        extended: dict[tuple[Counts, int], int] = {}
+        for (target, shown), ways in partial.items():
+            for j, more_ways in options:
+                joined = (*target[:joins], target[joins] + left - j, *target[joins + 1 :])
+                key = joined, shown + j
+                extended[key] = extended.get(key, 0) + ways * more_ways
+        partial = extended
+    return [(target, (shown,), ways) for (target, shown), ways in partial.items()]
+
+
+# Cards, and listed rolls.
+
+
+def dealt(copies: Mapping[int, int], sizes: Counts, faces: Sequence[int]) -> Graph:
+    """Hands of these sizes from one deck. A node is how many cards each hand still needs.
+
+    The copies of a card are shared out in a multinomial number of ways.
+
+    >>> dealt({1: 3, 2: 2}, sizes=(2,), faces=[2, 1])[0]
+    {(2,): [((2,), (0,), 1), ((1,), (1,), 2), ((0,), (2,), 1)]}
+    """
+    graph = []
+    nodes = [sizes]
+    cards_left = sum(copies.values())
+    for face in faces:
+        available = copies.get(face, 0)
+        cards_left -= available
+        layer = {}
+        for node in nodes:
+            charge(costs.deals(node, available))
+            shares = product(*(range(min(needed, available) + 1) for needed in node))
+            layer[node] = [
+                (tuple(map(int.__sub__, node, share)), share, _multinomial(available, share))
+                for share in shares
+                if sum(node) - cards_left <= sum(share) <= available
+            ]
+        graph.append(layer)
+        nodes = list({target: None for moves in layer.values() for target, _, _ in moves})
+    return graph
+
+
+def _multinomial(available: int, share: Counts) -> int:
+    ways = 1
+    for taken in share:
+        ways *= math.comb(available, taken)
+        available -= taken
+    return ways
+
+
+def listed(rolls: Mapping[SortedRoll, int], faces: Sequence[int]) -> Graph:
+    """The graph of these rolls. A node is the part of a roll that is still to come.
+
+    >>> listed({(1, 2): 3, (2, 2): 1}, [2, 1])
+    [{None: [((1,), (1,), 3), ((), (2,), 1)]}, {(1,): [((), (1,), 1)], (): [((), (0,), 1)]}]
+    """
+
+    def move(roll: SortedRoll, face: int, ways: int) -> Move:
+        count = roll.count(face)
+        return roll[: len(roll) - count], (count,), ways
+
+    graph: Graph = [{None: [move(roll, faces[0], weight) for roll, weight in rolls.items()]}]
+    for face in faces[1:]:
+        charge(costs.moves(graph[-1]))
+        rests = {rest: None for moves in graph[-1].values() for rest, _, _ in moves}
+        graph.append({rest: [move(rest, face, 1)] for rest in rests})
+    return graph
+
+
+# Graphs from graphs.
+
+
+def side_by_side(a: Iterable[Layer], b: Iterable[Layer]) -> Iterator[Layer]:
+    """Two independent handfuls, with the counts of both. It is large, so it comes in layers."""
+    for first, second in zip(a, b):
+        charge(costs.paired_moves(first, second))
+        yield {
+            (a_node, b_node): [
+                ((a_target, b_target), a_counts + b_counts, a_ways * b_ways)
+                for a_target, a_counts, a_ways in a_moves
+                for b_target, b_counts, b_ways in b_moves
+            ]
+            for a_node, a_moves in first.items()
+            for b_node, b_moves in second.items()
+        }
+
+
+def relabelled(
+    graph: Iterable[Layer], faces: Sequence[int], label: Callable[[int, Counts], Counts]
+) -> Graph:
+    """Each move with `label(face, counts)` in place of its counts."""
+    result = []
+    for face, layer in zip(faces, graph):
+        charge(costs.moves(layer))
+        distinct = {counts for moves in layer.values() for _, counts, _ in moves}
+        labels = {counts: label(face, counts) for counts in distinct}
+        result.append(
+            {
+                node: [(target, labels[counts], ways) for target, counts, ways in moves]
+                for node, moves in layer.items()
+            }
+        )
+    return result
+
+
+# Given its state, a face and the counts, a machine's next states, new counts and their ways.
+Machine = Callable[[Any, int, Counts], Iterable[tuple[Hashable, Counts, int]]]
+
+
+def expanded(
+    graph: Iterable[Layer], faces: Sequence[int], machine: Machine, start: Hashable
+) -> Iterator[Layer]:
+    """The machine run along every path. A node is the old node and the machine's state."""
+    nodes: list[tuple[Node, Hashable]] = []
+    pace = Pace()
+    for done, (face, layer) in enumerate(zip(faces, graph), 1):
+        answers: dict[tuple[Hashable, Counts], list[Move]] = {}
+        result = {}
+        for node, state in nodes or [(next(iter(layer)), start)]:
+            moves = []
+            for target, counts, ways in layer[node]:
+                if (state, counts) not in answers:
+                    answers[state, counts] = list(machine(state, face, counts))
+                for new_state, new_counts, more_ways in answers[state, counts]:
+                    moves.append(((target, new_state), new_counts, ways * more_ways))
+            charge(costs.new_moves(moves))
+            result[node, state] = moves
+        nodes = list({target: None for moves in result.values() for target, _, _ in moves})
+        yield result
+        pace.expect(costs.faces_foreseen(len(faces) - done))
+
+
+def transduced(
+    graph: Iterable[Layer],
+    faces: Sequence[int],
+    machine: Machine,
+    start: Hashable,
+    accepts: Callable[[Any], bool] = lambda _: True,
+) -> Graph:
+    """The paths that a machine writes, where it ends in a state that it `accepts`."""
+    layers = list(expanded(graph, faces, machine, start))
+    if not layers:
+        return []
+    ends = {target for moves in layers[-1].values() for target, _, _ in moves}
+    return minimised(layers, [end for end in ends if accepts(end[1])])
+
+
+def minimised(graph: Graph, ends: Iterable[Node] | None = None) -> Graph:
+    """The same rolls on fewer nodes. Only the paths to `ends` are kept, which by default is all.
+
+    Working back from the end, nodes whose moves are in proportion become one, and the factor goes
+    onto the moves that lead to each (weight pushing). So once a keep has all its dice, the many
+    ways to throw the rest become a single chain of nodes.
+    """
+    if ends is None:
+        ends = {
+            target for layer in graph[-1:] for moves in layer.values() for target, _, _ in moves
+        }
+    merged = dict.fromkeys(ends, (0, 1))  # each node's new number, and its factor
+    result = []
+    for layer in reversed(graph):
+        charge(costs.moves(layer))
+        numbers: dict[frozenset[Move], int] = {}
+        new_layer = {}
+        following = merged
+        merged = {}
+        for node, moves in layer.items():
+            sums: dict[tuple[int, Counts], int] = {}
+            for target, counts, ways in moves:
+                if target in following:
+                    number, factor = following[target]
+                    sums[number, counts] = sums.get((number, counts), 0) + ways * factor
+            if sums:
+                factor = gcd(*sums.values())
+                new_moves = [(n, counts, ways // factor) for (n, counts), ways in sums.items()]
+                number = numbers.setdefault(frozenset(new_moves), len(numbers))
+                new_layer[number] = new_moves
+                merged[node] = number, factor
+        result.append(new_layer)
+    return result[::-1]
+
+
+def marking_first(graph: Graph, faces: Sequence[int], n: int, *, lowest: bool = False) -> Graph:
+    """The graph with one more count: how many of the `n` highest, or lowest, dice show the face.
+
+    >>> best_of_two = marking_first(thrown([({1: 1, 2: 1}, 2)], [2, 1]), [2, 1], n=1)
+    >>> [counts for _, counts, _ in best_of_two[0][0]]
+    [(0, 0), (1, 1), (2, 1)]
+    """
+    if lowest:
+        return backward(marking_first(backward(graph), faces[::-1], n))
+
+    def mark(wanted: int, face: int, counts: Counts) -> list[tuple[int, Counts, int]]:
+        taken = min(counts[0], wanted)
+        return [(wanted - taken, (*counts, taken), 1)]
+
+    return transduced(graph, faces, mark, n)
+
+
+def sizes_of(graph: Graph, hand: int = 0) -> set[int]:
+    """The totals that one of the counts can reach along a path."""
+    reached: dict[Node, int] = {}  # as the bits of an integer
+    for layer in graph:
+        charge(costs.each(sum(map(len, layer.values()))))
+        before = reached
+        reached = {}
+        for node, moves in layer.items():
+            for target, counts, _ in moves:
+                reached[target] = reached.get(target, 0) | before.get(node, 1) << counts[hand]
+    (bits,) = reached.values() or [1]
+    return {size for size in range(bits.bit_length()) if bits >> size & 1}
+
+
+def numbered(graph: Graph, faces: Sequence[int]) -> Iterator[Layer]:
+    """The graph with each node split by how many dice lie above it, which is its second part."""
+    return expanded(graph, faces, lambda above, _, counts: [(above + counts[0], counts, 1)], 0)

@@ -1,0 +1,200 @@
+"""`Deck`, and the hands that are dealt from one without replacement."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from functools import cached_property
+from itertools import repeat
+from typing import Any, NamedTuple, NoReturn
+
+from dicemath._base.errors import DiceError
+from dicemath._base.limits import metered, without_twin
+from dicemath._base.printing import brief
+from dicemath._base.reading import read_function, read_integer, read_list
+from dicemath._base.values import Frozen, Pickled, assemble, pickled
+from dicemath._distributions.base import read_rule
+from dicemath._distributions.codings import read_outcome
+from dicemath._distributions.exact import Distribution, from_results
+from dicemath._pools.plans import Hands, Listing
+from dicemath._pools.pool import USE_FOLD, Handful, Pool
+
+
+class Card(NamedTuple):
+    rank: int  # 2 to 10, then 11 for a jack and so on, to 14 for an ace
+    suit: str
+
+    def __reduce__(self) -> Pickled:
+        return pickled("Card/1", *self)
+
+
+class Deck(Frozen):
+    """Cards to draw without replacement: a list, or a mapping of each card to its copies.
+
+    A card may be any outcome. A deck is always shuffled, so decks with the same cards are equal,
+    and one can be the state of a `Chain`.
+
+    >>> deck = Deck({"land": 24, "spell": 36})
+    >>> len(deck), deck.draw(7).count("land").mean()
+    (60, 14/5)
+    """
+
+    _copies: dict[Any, int]  # none is 0
+
+    def __init__(self, cards: Iterable[Hashable] | Mapping[Any, int]) -> None:
+        if isinstance(cards, Mapping):
+            pairs: Iterable[tuple[object, object]] = cards.items()
+        else:
+            pairs = zip(read_list(cards, "cards"), repeat(1))
+        copies: dict[Hashable, int] = {}
+        for given, count in pairs:
+            card = read_outcome(given, "A card")
+            copies[card] = copies.get(card, 0) + read_integer(count, "The number of copies", 0)
+        vars(self)["_copies"] = {card: count for card, count in copies.items() if count}
+
+    @staticmethod
+    def standard() -> "Deck":
+        """The 52 playing cards, as named tuples of a `rank` from 2 to 14 and a `suit` in "CDHS".
+
+        >>> Deck.standard().draw(5).count(lambda card: card.suit == "H")[5]
+        33/66640
+        """
+        return Deck(Card(rank, suit) for rank in range(2, 15) for suit in "CDHS")
+
+    def top(self) -> Distribution[Any]:
+        """The distribution of one card.
+
+        >>> Deck({"win": 1, "lose": 3}).top()["win"]
+        1/4
+        """
+        if not self._copies:
+            raise DiceError("The deck is empty, so it has no top card. Check len(deck) first.")
+        return self._top
+
+    @cached_property
+    def _top(self) -> Distribution[Any]:
+        return Distribution(self._copies)
+
+    def draw(self, n: int) -> Pool:
+        """A hand of `n` cards, as a pool.
+
+        >>> Deck([1, 2, 3, 4]).draw(2).sum()[5]
+        1/3
+        """
+        return assemble(Pool, _plan=self._hands([n]))
+
+    def deal(self, *sizes: int) -> "Deal":
+        """Several hands from this one deck.
+
+        >>> Deck([1, 2, 3]).deal(1, 1).map(lambda mine, yours: mine == yours)[1]
+        0
+        """
+        if not sizes:
+            raise TypeError("deal needs the size of each hand, as in deck.deal(13, 13).")
+        return assemble(Deal, _plan=self._hands(sizes))
+
+    def _hands(self, given: Iterable[int]) -> Hands:
+        sizes = tuple(read_integer(size, "The number of cards", 0) for size in given)
+        cards = sum(self._copies.values())
+        if sum(sizes) > cards:
+            raise DiceError(
+                f"That takes {brief(sum(sizes))} cards, and the deck has {brief(cards)}. "
+                "Take fewer, or to put each card back, use Pool({deck.top(): n})."
+            )
+        return Hands(self._top if cards else None, cards, sizes)
+
+    def map(self, f: Callable[[Any], Hashable] | Mapping[Any, Any]) -> "Deck":
+        """The deck with each card replaced by `f(card)`. With a mapping, other cards stay.
+
+        >>> Deck.standard().map(lambda card: card.rank).draw(5).largest_set()[4]
+        1/4165
+        """
+        rule = read_rule(f)
+        copies: dict[Hashable, int] = {}
+        for card, count in self._copies.items():
+            new = read_outcome(rule(card), "What the function returns")
+            copies[new] = copies.get(new, 0) + count
+        return assemble(Deck, _copies=copies)
+
+    def without(self, *cards: Hashable) -> "Deck":
+        """The deck with one copy of each of these cards taken out.
+
+        >>> Deck.standard().without((14, "S"), (14, "H")).top().probability(lambda c: c.rank == 14)
+        1/25
+        """
+        copies = dict(self._copies)
+        for given in cards:
+            card = read_outcome(given, "A card")
+            if card not in copies:
+                cause = "too few copies of" if card in self._copies else "no"
+                raise DiceError(
+                    f"The deck has {cause} {brief(card)}. Give cards that it holds, each as an "
+                    "argument of its own, as in deck.without(*hand)."
+                )
+            copies[card] -= 1
+            if not copies[card]:
+                del copies[card]
+        return assemble(Deck, _copies=copies)
+
+    def __len__(self) -> int:
+        return sum(self._copies.values())
+
+    def __iter__(self) -> Iterator[Any]:
+        return (card for card, count in self._copies.items() for _ in range(count))
+
+    def __contains__(self, card: object) -> bool:
+        return bool(self._copies) and card in self._top
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Deck) and self._copies == other._copies
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash(frozenset(self._copies.items()))
+
+    def __repr__(self) -> str:
+        if len(self._copies) > _MOST_CARDS_SHOWN:
+            return f"<Deck of {len(self)} cards, {len(self._copies)} of them different>"
+        return f"Deck({self._copies!r})"
+
+    def __reduce__(self) -> Pickled:
+        return pickled("Deck/1", self._copies)
+
+
+_MOST_CARDS_SHOWN = 13
+
+
+class Deal(Handful):
+    """Several hands from one deck, as `Deck.deal` gives them. In `fold` it has a count for each.
+
+    >>> Deck.standard().deal(13, 13)
+    <Deal of 13 and 13 cards from 52>
+    """
+
+    def __init__(self) -> None:
+        raise TypeError("A Deal comes from a deck, as in Deck.standard().deal(13, 13).")
+
+    @metered()
+    def map(self, f: Callable[..., object]) -> "Distribution[Any] | Any":
+        """The distribution of `f`, which gets a sorted tuple of cards for each hand.
+
+        >>> Deck([1, 2, 3, 4]).deal(2, 1).map(lambda mine, yours: max(mine) > max(yours))[1]
+        2/3
+        """
+        rule = read_function(f, "f")
+        with without_twin(USE_FOLD):
+            deals = Listing(self._plan).hands()
+        return from_results((rule(*hands) for hands in deals), deals.values())
+
+    def __iter__(self) -> NoReturn:
+        raise TypeError(
+            "The hands of a deal are not independent, so they cannot be taken apart. Use "
+            "deal.map(f) or fold(rule, start, deal). For one hand alone, use deck.draw(n)."
+        )
+
+    def __reduce__(self) -> Pickled:
+        return pickled("Deal/1", self._plan)
+
+
+def restore_deal(plan: Hands) -> Deal:
+    return assemble(Deal, _plan=plan)

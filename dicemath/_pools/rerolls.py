@@ -1,0 +1,79 @@
+"""Throwing some dice of a pool again, by a rule that sees the whole roll, so rolls are listed."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from typing import Any
+
+from dicemath._base import costs
+from dicemath._base.errors import DiceError
+from dicemath._base.limits import Pace, charge
+from dicemath._base.printing import brief
+from dicemath._base.reading import read_list
+from dicemath._distributions.codings import read_outcome
+from dicemath._distributions.exact import from_results, outcome_weights, require_finite
+from dicemath._pools import plans
+from dicemath._pools.plans import Listing, Plan
+
+
+def rerolled(plan: Plan, choose: Callable[[tuple[Any, ...]], Iterable[Any]], times: int) -> Plan:
+    """The plan after so many rounds. In here, a face is its place among the die's faces."""
+    dice = set(plan.own_dice())
+    if len(dice) > 1 or plans.has_cards(plan):
+        raise DiceError(
+            "reroll needs dice that are all alike, since a face does not say which kind it came "
+            "from. Reroll each kind in a pool of its own, and join them with +."
+        )
+    if not (dice and times):
+        return plan
+    die = require_finite(dice.pop(), "A reroll of an unbounded die")
+    face_weights, total = outcome_weights(die)
+    place_of = {face: place for place, face in enumerate(face_weights)}
+    faces = list(face_weights)
+    listed = Listing(plan).rolls()
+    rolls = {tuple(sorted(map(place_of.__getitem__, roll))): w for roll, w in listed.items()}
+
+    @cache
+    def staying(roll: tuple[int, ...]) -> tuple[int, ...]:
+        shown = tuple(faces[place] for place in roll)
+        left = list(roll)
+        for face in read_list(choose(shown), "What `which` returns"):
+            place = place_of.get(read_outcome(face, "A face"))
+            if place not in left:
+                raise DiceError(
+                    f"For the roll {brief(shown)}, `which` gave {brief(face)} more often than "
+                    "it was thrown. Give faces from the roll, one for each die to throw again."
+                )
+            left.remove(place)
+        return tuple(left)
+
+    pace = Pace()
+    for done in range(1, times + 1):
+        rolls = _after_one_round(rolls, staying, list(face_weights.values()), total)
+        pace.expect(times - done)
+    outcomes = (tuple(faces[place] for place in roll) for roll in rolls)
+    return plans.Listed(die, from_results(outcomes, rolls.values()))
+
+
+def _after_one_round(
+    rolls: dict[tuple[int, ...], int],
+    staying: Callable[[tuple[int, ...]], tuple[int, ...]],
+    face_weights: Sequence[int],
+    total: int,
+) -> dict[tuple[int, ...], int]:
+    """The dice are thrown one at a time, so that rolls which have come to agree share the rest."""
+    waiting: defaultdict[int, Counter[tuple[int, ...]]] = defaultdict(Counter)  # by dice to throw
+    for roll, weight in rolls.items():
+        kept = staying(roll)
+        waiting[len(roll) - len(kept)][kept] += weight
+    most = max(waiting)
+    for to_throw, partial_rolls in waiting.items():  # so that all are out of `most` throws
+        for kept in partial_rolls:
+            partial_rolls[kept] *= total ** (most - to_throw)
+    for to_throw in range(most, 0, -1):
+        charge(costs.thrown_again(waiting[to_throw], len(face_weights)))
+        one_fewer = waiting[to_throw - 1]
+        for kept, weight in waiting.pop(to_throw).items():
+            for place, face_weight in enumerate(face_weights):
+                one_fewer[tuple(sorted((*kept, place)))] += weight * face_weight
+    return dict(waiting[0])

@@ -1,0 +1,122 @@
+"""A user's own rule over several rolls: `fold`, `combine` and `joint`."""
+
+import math
+from collections.abc import Callable, Hashable, Mapping
+from itertools import product
+from typing import Any, TypeVar
+
+from dicemath._base import costs
+from dicemath._base.keys import read_key
+from dicemath._base.limits import charge, metered, without_twin
+from dicemath._base.printing import brief
+from dicemath._base.reading import check_function, read_function
+from dicemath._distributions.exact import (
+    AnyExactDistribution,
+    Distribution,
+    from_results,
+    outcome_weights,
+    read_distribution,
+    require_finite,
+)
+from dicemath._pools import plans
+from dicemath._pools.cards import Deal, Deck
+from dicemath._pools.plans import Faces, Listing, Plan, Thrown
+from dicemath._pools.pool import USE_FOLD, Pool, plan_of
+
+State = TypeVar("State", bound=Hashable)
+
+_KEEP_LESS = (
+    "Or keep less in the state: only what the rest of the rule needs, with counts capped where "
+    "more would make no difference."
+)
+
+
+@metered()
+def fold(
+    rule: Callable[..., State],
+    start: Hashable,
+    *pools: Pool | Deal | Distribution[Any],
+    ascending: bool = False,
+) -> Distribution[State]:
+    """The distribution of a rule's final state, after it has seen the pools one face at a time.
+
+    `rule(state, face, *counts)` gives the next state. It gets a count for each pool, and for each
+    hand of a deal. It sees every face that any of them can show, even where all the counts are 0,
+    from the highest down unless `ascending`. It is asked once for like arguments, so it must not
+    depend on anything else. The time grows with the number of different states, not of rolls.
+
+    >>> from dicemath import d
+    >>> def best_set(best, face, count):
+    ...     return max(best, face * count)
+    >>> fold(best_set, 0, Pool({d(6): 3})).mean()
+    227/36
+    """
+    check_function(rule, "rule")
+    read_key(start, "start")
+    if not pools:
+        raise TypeError("fold needs a pool, as in fold(rule, 0, Pool({d(6): 5})).")
+    parts = list(map(_read_plan, pools))
+    faces = Faces(parts, "A fold")
+    with without_twin(_KEEP_LESS):
+        weights = plans.fold(rule, start, parts, faces, ascending=ascending)
+    return from_results(weights, weights.values(), "A final state")
+
+
+def _read_plan(part: object) -> Plan:
+    if isinstance(part, Pool | Deal):
+        return plan_of(part)
+    if isinstance(part, Deck):
+        raise TypeError(
+            "A deck is not yet a handful. Take one with deck.draw(5) or deck.deal(5, 5)."
+        )
+    if isinstance(part, Distribution):
+        return Thrown(((part, 1),))
+    raise TypeError(
+        f"fold takes pools and deals, not {brief(part)}. For five d6, write Pool({{d(6): 5}})."
+    )
+
+
+@metered()
+def combine(
+    f: Callable[..., object], *parts: AnyExactDistribution | Pool
+) -> "Distribution[Any] | Any":
+    """The distribution of `f` over independent parts. A pool arrives as a sorted tuple.
+
+    Every combination of rolls is tried, so for large pools use `fold`.
+
+    >>> from dicemath import d
+    >>> combine(lambda attack, guard: max(attack) > guard, Pool({d(6): 3}), d(6))[1]
+    95/144
+    """
+    rule = read_function(f, "f")
+    with without_twin(USE_FOLD):
+        sources = list(map(_read_part, parts))
+        charge(costs.combinations(s.count if isinstance(s, Listing) else len(s) for s in sources))
+        tables = [s.rolls() if isinstance(s, Listing) else s for s in sources]
+        charge(costs.combined_weights([table.values() for table in tables]))
+    weights = map(math.prod, product(*(table.values() for table in tables)))
+    return from_results((rule(*rolls) for rolls in product(*tables)), weights)
+
+
+def _read_part(part: object) -> Listing | Mapping[Any, int]:
+    if isinstance(part, Pool):
+        return Listing(plan_of(part))
+    if isinstance(part, Deal | Deck):
+        raise TypeError(
+            "A part is a distribution or a pool. For one hand, use deck.draw(5). For several from "
+            "one deck, use deck.deal(5, 5).map(f), or fold."
+        )
+    if isinstance(part, list | tuple):
+        raise TypeError("Give each part as an argument of its own, as in joint(*dice).")
+    die = require_finite(read_distribution(part, "A part"), "Listing the rolls of an unbounded die")
+    return outcome_weights(die)[0]
+
+
+def joint(*parts: AnyExactDistribution | Pool) -> Distribution[tuple[Any, ...]]:
+    """The joint distribution of independent parts, as tuples. A pool gives a sorted tuple.
+
+    >>> from dicemath import d
+    >>> joint(d(6), d(6)).given(lambda pair: sum(pair) == 10).marginal(0)[6]
+    1/3
+    """
+    return combine(lambda *outcomes: outcomes, *parts)

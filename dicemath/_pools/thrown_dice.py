@@ -1,0 +1,122 @@
+"""Sums and counts of thrown dice, which need no graph of their rolls and may be unbounded."""
+
+import math
+import operator
+from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
+from functools import reduce
+from typing import Any
+
+from dicemath._base import algebra
+from dicemath._base.errors import BOUND_THE_DICE
+from dicemath._base.limits import without_twin
+from dicemath._distributions import arithmetic, coded
+from dicemath._distributions.base import coded_of
+from dicemath._distributions.coded import Coded
+from dicemath._distributions.codings import INTEGERS, Coding, Labels, Tallies
+from dicemath._distributions.exact import (
+    AnyExactDistribution,
+    Distribution,
+    UsuallyFinite,
+    exact_law,
+    from_coded,
+    from_generating_function,
+    from_law,
+    generating_function,
+)
+from dicemath._distributions.exact_laws import law_from
+from dicemath._distributions.law import listed_outcomes
+from dicemath._kernels import polynomials
+from dicemath._kernels.rational_functions import UNIT, RationalFunction
+from dicemath._pools import plans, ranks
+from dicemath._pools.plans import Kinds, Plan, Thrown
+
+
+def total(kinds: Kinds) -> UsuallyFinite:
+    if any(coded_of(die).coding is not INTEGERS for die, _ in kinds):
+        return reduce(operator.add, (count @ die for die, count in kinds))
+    return _sum_of((generating_function(die), count) for die, count in kinds)
+
+
+def _sum_of(dice: Iterable[tuple[RationalFunction, int]]) -> UsuallyFinite:
+    return from_generating_function(math.prod((die**count for die, count in dice), start=UNIT))
+
+
+def sum_at_ranks(kinds: Kinds, kept: Sequence[int]) -> UsuallyFinite:
+    """The sum in which the `i`th lowest die counts `kept[i]` times."""
+    repeats = math.gcd(*kept)
+    if repeats == 0:
+        return Distribution([0])
+    if repeats > 1:
+        return sum_at_ranks(kinds, [times // repeats for times in kept]) * repeats
+    if set(kept) == {1}:
+        return total(kinds) if len(kept) > 1 else kinds[0][0]
+    coded_kinds, coding = _on_codes(kinds)
+    if isinstance(coding, Tallies):
+        coding.check_order("Keeping dice by rank")
+    if isinstance(coding, Labels) and sum(kept) > 1:
+        raise coding.no_numbers("Adding the dice that are kept")
+    are_finite = all(isinstance(die, Distribution) for die, _ in kinds)
+    with without_twin("" if are_finite else BOUND_THE_DICE):
+        function = ranks.sum_at_ranks(coded_kinds, kept[::-1])  # the kernels count from the top
+        return from_coded(Coded(law_from(function), coding))
+
+
+def count(kinds: Kinds, event: object) -> Distribution:
+    """Each die adds 1 or 0, so the count is a sum of binomials."""
+    coded_kinds, coding = _on_codes(kinds)
+    codes = coding.event(event)
+
+    def indicator(die: AnyExactDistribution) -> RationalFunction:
+        hit, total = algebra.quotient(exact_law(die).probability(codes))
+        return RationalFunction.polynomial(polynomials.collect([(0, total - hit), (1, hit)]), total)
+
+    is_range = isinstance(codes, range) and not all(
+        isinstance(die, Distribution) for die, _ in kinds
+    )
+    with without_twin(_USE_A_SLICE) if is_range else nullcontext():
+        return _sum_of((indicator(die), count) for die, count in coded_kinds)
+
+
+_USE_A_SLICE = "If you mean every face from some number up, give an open end, as slice(8, None)."
+
+
+def bounded_for(plan: Plan, event: Any) -> tuple[Plan, Any]:
+    """A plan with finite dice that has the same count, if it only keeps among unbounded ones.
+
+    A clamp keeps the dice in order. So one just past the ends of the event changes nothing.
+    """
+    if not isinstance(plan, plans.Kept) or all(isinstance(d, Distribution) for d in plan.dice()):
+        return plan, event
+    known = plans.kept_positions(plan)
+    if known is None:
+        return plan, event
+    coded_kinds, coding = _on_codes(known[0].kinds)
+    codes = coding.event(event)
+    if isinstance(codes, slice | range):
+        ends = [end for end in (codes.start, codes.stop) if end is not None]
+    else:
+        ends = listed_outcomes(codes)
+    low = min(ends, default=0) - 1
+    high = max(ends, default=0) + 1
+    with without_twin(_USE_A_SLICE):
+        clamped = Thrown.of((die.clamp(low, high), count) for die, count in coded_kinds)
+    return _with_dice(plan, clamped), codes
+
+
+def _with_dice(plan: Plan, dice: Thrown) -> Plan:
+    return (
+        replace(plan, source=_with_dice(plan.source, dice))
+        if isinstance(plan, plans.Kept)
+        else dice
+    )
+
+
+def _on_codes(kinds: Kinds) -> tuple[Kinds, Coding]:
+    """The dice with integer codes for their faces, in one coding for them all."""
+    rolls = [coded_of(die) for die, _ in kinds]
+    if all(roll.coding is INTEGERS for roll in rolls):
+        return kinds, INTEGERS
+    laws, coding = coded.unify(arithmetic, rolls)
+    return tuple((from_law(law), count) for law, (_, count) in zip(laws, kinds)), coding
