@@ -1,11 +1,25 @@
+import enum
+from fractions import Fraction
+from itertools import pairwise
+from typing import NamedTuple
+
 import numpy as np
 import pytest
 import sympy
 from matplotlib import pyplot
 
-from dicemath import DiceError, Table, binomial, d, floats, parse
+from dicemath import DiceError, Distribution, Table, Tally, binomial, d, floats, joint, parse
 from dicemath.games import Monopoly, SnakesAndLadders
 from dicemath.plots import plot, plot_board
+
+Colour = enum.Enum("Colour", "RED GREEN BLUE")
+GREEN = Distribution([Tally(), Tally(success=1), Tally(success=1, advantage=1)])
+both_kinds = pytest.mark.parametrize("make", [Distribution, floats.Distribution])
+
+
+class Span(NamedTuple):
+    low: int
+    high: int
 
 
 @pytest.fixture(autouse=True)
@@ -62,6 +76,141 @@ def test_many_outcomes_are_one_line():
     assert (len(ax.lines), len(ax.patches), len(ax.lines[0].get_xdata())) == (1, 0, 100_000)
 
 
+def bar_heights(bars):
+    return pytest.approx([bar.get_height() for bar in bars])
+
+
+@both_kinds
+@pytest.mark.parametrize(
+    ("faces", "names"),
+    [
+        (["miss", "hit"], ["hit", "miss"]),
+        ([Colour.BLUE, Colour.RED], ["Colour.BLUE", "Colour.RED"]),
+        ([(2, "H"), (1, "S")], ["(1, 'S')", "(2, 'H')"]),
+        ([Tally(), Tally(a=1, b=2, c=0)], ["all 0", "a=1, b=2"]),
+        (["miss", 3], ["miss", "3"]),
+    ],
+)
+def test_labels_are_bars_in_the_order_of_the_distribution(make, faces, names):
+    ax = plot(make(faces))
+    assert (texts(ax.get_xticklabels()), bar_heights(ax.patches)) == (names, [0.5, 0.5])
+
+
+def test_long_labels_get_a_row_each_from_the_top():
+    names = [f"a rather long label, number {number}" for number in range(10, 60)]
+    ax = plot(Distribution(names))
+    ax.figure.canvas.draw()
+    boxes = [label.get_window_extent() for label in ax.get_yticklabels()]
+    assert (texts(ax.get_yticklabels()), ax.get_xlabel()) == (names, "chance")
+    assert all(upper.y0 >= lower.y1 for upper, lower in pairwise(boxes))
+
+
+def test_very_many_labels_are_stems_and_only_some_are_named():
+    ax = plot(floats.d(3000).map(str))
+    assert (len(ax.lines), len(ax.patches), len(ax.collections[0].get_segments())) == (0, 0, 3000)
+    assert "one in 100" in ax.get_xlabel()
+
+
+def test_overlaid_labels_accumulate_in_one_order():
+    ax = plot(Distribution(["a", "c"]), Distribution(["b", "c"]), kind="at_most")
+    assert texts(ax.get_xticklabels()) == ["a", "b", "c"]
+    assert list(map(bar_heights, ax.containers)) == [[0.5, 0.5, 1], [0, 0.5, 1]]
+
+
+def test_a_table_accumulates_in_the_order_of_its_rows():
+    die = Distribution({Colour.BLUE: 1, Colour.RED: 3})
+    for table in (Table(die), dict(die)):
+        assert bar_heights(plot(table, kind="at_least").patches) == [1, 0.75]
+
+
+def test_numbers_accumulate_in_order_however_they_are_listed():
+    line = plot({2: 0.75, 1: 0.25}, kind="at_most").lines[0]
+    assert line.get_xydata().tolist() == [[1, 0.25], [2, 1]]
+
+
+def test_control_characters_are_spelled_out():
+    ax = plot(Distribution(["\x1b[2J"]), labels=["a\x07\nb"])
+    assert texts(ax.get_xticklabels()) == ["\\x1b[2J"]
+    assert texts(ax.get_legend().get_texts()) == ["a\\x07\nb"]
+
+
+@both_kinds
+def test_fractions_stand_at_their_values(make):
+    ax = plot(make([1, 2, 4]) / 4)
+    assert [bar.get_center()[0] for bar in ax.patches] == pytest.approx([0.25, 0.5, 1])
+    assert [bar.get_width() for bar in ax.patches] == pytest.approx([0.2] * 3)
+    assert texts(ax.get_xticklabels()) == ["1/4", "1/2", "1"]
+
+
+def test_scattered_fractions_are_stems():
+    ratio = d(6) / d(6)
+    tops = [top for _, top in plot(ratio).collections[0].get_segments()]
+    assert np.allclose(tops, [(float(k), float(chance)) for k, chance in ratio.items()])
+
+
+def test_rounding_makes_no_gap_between_evenly_spaced_fractions():
+    assert min(plot(d(200) / 7).lines[0].get_ydata()) == 1 / 200
+
+
+@pytest.mark.parametrize("read", [parse, floats.parse])
+def test_an_unbounded_roll_may_be_divided(read):
+    ax = plot(read("d6!") / 2)
+    assert (texts(ax.texts), ax.texts[0].get_position()[0]) == (["0.077% higher →"], 11.5)
+
+
+@pytest.mark.parametrize("offset", [10**20, 10**400], ids=["too close", "too large"])
+def test_numbers_that_floats_cannot_place_are_labels(offset):
+    assert len({bar.get_xy() for bar in plot(d(3) + offset).patches}) == 3
+
+
+@both_kinds
+@pytest.mark.parametrize(
+    ("key", "names"),
+    [
+        (lambda *pair: pair, ("first part", "second part")),
+        (Span, ("low", "high")),
+        (lambda a, b: Tally(**{"$a$": a, "b": b}), ("\\$a\\$", "b")),
+    ],
+)
+def test_two_numbers_are_a_heat_map_with_impossible_cells_blank(make, key, names):
+    ax = plot(make({key(0, 5): 1, key(1, 5): 1, key(3, 6): 2}), labels=["$5"])
+    ax.figure.canvas.draw()
+    (image,) = ax.images
+    assert image.get_array().tolist() == [[0.25, 0.25, None, None], [None, None, None, 0.5]]
+    assert list(image.get_extent()) == [-0.5, 3.5, 4.5, 6.5]
+    assert (ax.get_xlabel(), ax.get_ylabel(), ax.get_title()) == (*names, "\\$5")
+    assert image.colorbar.ax.get_ylabel() == "chance"
+
+
+def test_a_heat_map_of_a_table_goes_on_the_given_axes():
+    ax = pyplot.subplots()[1]
+    assert plot(Table({Tally(a=1): "1/2", Tally(b=1): "1/4", Tally(): 0}), ax=ax) is ax
+    assert ax.images[0].get_array().tolist() == [[None, 0.5], [0.25, None]]
+
+
+def test_a_chance_too_small_for_a_float_is_not_blank():
+    assert plot(Distribution({(0, 0): 1, (0, 1): 10**400})).images[0].get_array().count() == 2
+
+
+def test_far_apart_values_get_a_column_each():
+    ax = plot(joint(Distribution([1, 2, 10**9]), d(2) * Fraction(1, 3)))
+    assert texts(ax.get_xticklabels()) == ["1", "2", "1000000000"]
+    assert texts(ax.get_yticklabels()) == ["1/3", "2/3"]
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("first part (not to scale)", "second part")
+
+
+def test_very_many_values_share_cells():
+    (image,) = plot(floats.d(10_000).map(lambda k: (k, k))).images
+    assert np.allclose(image.get_array().filled(0), np.eye(200) / 200)
+    assert "50 by 50" in image.colorbar.ax.get_ylabel()
+
+
+def test_overlaid_or_cumulative_pairs_are_bars():
+    pair = joint(d(2), d(2))
+    assert len(plot(pair, pair).patches) == 8
+    assert bar_heights(plot(pair, kind="at_most").patches) == [0.25, 0.5, 0.75, 1]
+
+
 def test_the_monopoly_ring_is_darkest_in_jail():
     game = Monopoly()
     ax = plot_board(game, game.long_run())
@@ -93,6 +242,8 @@ def test_the_grid_snakes_upward():
         (lambda: plot(d(6), kind="cdf"), DiceError, "at_most"),
         (lambda: plot(d(6), labels=["a", "b"]), DiceError, "2 labels for 1"),
         (lambda: plot(binomial(2, sympy.Symbol("p"))), DiceError, "subs"),
+        (lambda: plot(Distribution(Colour), kind="at_most"), TypeError, "order.*map.*dict"),
+        (lambda: plot(floats.Distribution(GREEN), kind="at_least"), TypeError, "order.*marginal"),
         (lambda: plot_board("monopoly", d(6)), TypeError, "Monopoly"),
         (lambda: plot_board(Monopoly(), d(41)), DiceError, "41 is not a square"),
     ],

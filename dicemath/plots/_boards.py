@@ -17,8 +17,8 @@ from dicemath._base.limits import charge
 from dicemath._base.printing import brief
 from dicemath.games import Monopoly, SnakesAndLadders
 from dicemath.games._snakes import size_and_jumps
-from dicemath.plots._chart import percent_formatter
 from dicemath.plots._series import read_series
+from dicemath.plots._text import percent_formatter
 
 Point = tuple[float, float]
 Layout = dict[int, Point]  # the lower left corner of each square

@@ -8,7 +8,13 @@ import numpy as np
 
 from dicemath._base.errors import has_symbols
 from dicemath._base.printing import brief
-from dicemath._distributions.base import AnyDistribution, BaseDistribution, Beyond, listed_part
+from dicemath._distributions.base import (
+    AnyDistribution,
+    BaseDistribution,
+    Beyond,
+    coded_of,
+    listed_part,
+)
 from dicemath.floats._table import Floats, as_float
 from dicemath.floats._table import Table as FloatTable
 
@@ -22,7 +28,7 @@ class Series(NamedTuple):
 
     keys: list[Hashable]
     values: Floats
-    is_distribution: bool  # if so, an integer between two keys is known to be impossible
+    is_distribution: bool  # if so, whatever is not a key is known to be impossible
     below: float = 0.0
     above: float = 0.0
 
@@ -49,6 +55,15 @@ def read_series(table: Plottable) -> Series:
     return Series(
         list(shown), _as_floats(shown), is_distribution, _tail_chance(below), _tail_chance(above)
     )
+
+
+def check_order(table: Plottable, kind: str) -> None:
+    """Refuse to accumulate a distribution that has no order. A table has that of its rows."""
+    if not isinstance(table, BaseDistribution):
+        return
+    error = coded_of(table).coding.no_order(f'kind="{kind}"')
+    if error:
+        raise TypeError(f"{error} To add up the chances as they are listed, plot dict(die).")
 
 
 def _as_floats(table: Mapping[Any, object]) -> Floats:

@@ -1,0 +1,114 @@
+"""Chances by label: a bar for each key, whatever kind of value it is."""
+
+import math
+import operator
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from dicemath._distributions.table import in_order
+from dicemath.plots._marks import (
+    Handle,
+    draw_bars,
+    draw_stems,
+    mark_cut_tails,
+    new_axes,
+    style_axes,
+)
+from dicemath.plots._series import Series
+from dicemath.plots._text import key_text
+
+# How much stays legible across the width of a chart.
+_MOST_THIN_BARS = 300  # any more are drawn as stems, which is far quicker
+_MOST_TICK_LABELS = 30
+_TICK_LABEL_WIDTH = 32
+_MOST_LEVEL_CHARACTERS = 80  # across the chart, with the spaces between the labels
+
+# Labels that do not fit side by side get a row each, and the chart grows to hold them.
+_MOST_ROWS = 60
+_ROW_LABEL_WIDTH = 56
+_ROW_HEIGHT = 0.2
+_LEAST_ROW_HEIGHT = 0.13
+_FRAME_HEIGHT = 0.8
+
+
+def chart_of_labels(
+    all_series: list[Series], kind: str, ax: Axes | None
+) -> tuple[Axes, list[Handle]]:
+    """Bars side by side, since no line should join labels."""
+    count = len(all_series)
+    keys = _merged_keys(all_series)
+    in_rows = len(keys) <= _MOST_ROWS and not _fit_side_by_side(keys)
+    if ax is None:
+        row_height = _ROW_HEIGHT * math.sqrt(count)
+        ax = new_axes(_FRAME_HEIGHT + row_height * len(keys) if in_rows else 0)
+    place_of = {key: place for place, key in enumerate(keys)}
+    handles: list[Handle] = []
+    for index, series in enumerate(all_series):
+        places = np.array([place_of[key] for key in series.keys])
+        if kind != "exactly" and series.is_distribution and _is_sorted(keys):
+            # There is a chance of at least a label, even one that only another series can show.
+            values = np.bincount(places, series.values, len(keys)).astype(float)
+            heights = series._replace(values=values).heights(kind)
+            xs = np.arange(len(keys), dtype=float)
+        else:
+            heights = series.heights(kind)
+            xs = places.astype(float)
+        if in_rows or len(keys) * count <= _MOST_THIN_BARS:
+            handles.append(draw_bars(ax, xs, heights, index, count, in_rows=in_rows))
+        else:
+            handles.append(draw_stems(ax, xs, heights, index, count))
+        mark_cut_tails(ax, places.astype(float), series, index, in_rows=in_rows)
+    style_axes(ax, kind, in_rows=in_rows)
+    if in_rows:
+        _label_rows(ax, keys)
+    else:
+        _label_columns(ax, keys)
+    return ax, handles
+
+
+def _merged_keys(all_series: list[Series]) -> list[Hashable]:
+    """The keys of all the series as they come, or sorted if each series has them so."""
+    keys: list[Any] = list(dict.fromkeys(key for series in all_series for key in series.keys))
+    if not all(_is_sorted(series.keys) for series in all_series):
+        return keys
+    return in_order(keys)
+
+
+def _is_sorted(keys: list[Any]) -> bool:
+    try:
+        return all(map(operator.lt, keys, keys[1:]))
+    except TypeError:
+        return False
+
+
+def _fit_side_by_side(keys: Sequence[Hashable]) -> bool:
+    longest = max(len(key_text(key, _ROW_LABEL_WIDTH)) for key in keys)
+    return longest < _TICK_LABEL_WIDTH and (longest + 1) * len(keys) <= _MOST_LEVEL_CHARACTERS
+
+
+def _label_columns(ax: Axes, keys: list[Hashable]) -> None:
+    stride = 1 if len(keys) <= _MOST_ROWS else math.ceil(len(keys) / _MOST_TICK_LABELS)
+    places = range(0, len(keys), stride)
+    texts = [key_text(key, _TICK_LABEL_WIDTH) for key in keys[::stride]]
+    if _fit_side_by_side(keys[::stride]):
+        ax.set_xticks(places, texts)
+    else:
+        ax.set_xticks(places, texts, rotation=90, fontsize=8)
+    ax.set_xlabel(_axis_name(stride))
+
+
+def _label_rows(ax: Axes, keys: list[Hashable]) -> None:
+    """The first key is at the top. Axes that the user gave may lack room to name every row."""
+    inches = ax.bbox.height / ax.figure.dpi
+    stride = math.ceil(len(keys) * _LEAST_ROW_HEIGHT / inches)
+    texts = [key_text(key, _ROW_LABEL_WIDTH) for key in keys[::stride]]
+    ax.set_yticks(range(0, len(keys), stride), texts, fontsize=9)
+    ax.set_ylim(len(keys) - 0.4, -0.6)
+    ax.set_ylabel(_axis_name(stride))
+
+
+def _axis_name(stride: int) -> str:
+    return "outcome" if stride == 1 else f"outcome (one in {stride:,} is named)"

@@ -1,0 +1,151 @@
+"""What every chart is made of: its axes, and the bars, stems and lines on them."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias, cast
+
+import numpy as np
+from matplotlib import pyplot
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.container import BarContainer
+from matplotlib.lines import Line2D
+
+from dicemath.floats._table import Floats
+from dicemath.plots._numbers import (
+    common_step,
+)
+from dicemath.plots._series import Series
+from dicemath.plots._text import percent_formatter
+
+Handle: TypeAlias = BarContainer | Line2D | LineCollection  # what a legend shows for a series
+
+# Okabe and Ito's colours. Markers and dashes differ too, so colour is never the only cue.
+_COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
+_MARKERS = "os^DvPX*"
+_DASHES = ["-", "--", "-.", ":"]
+_HATCHES = ["", "//"]
+CHANCE_LABELS = {
+    "exactly": "chance",
+    "at_least": "chance of at least",
+    "at_most": "chance of at most",
+}
+
+# The size of a chart in inches, and how much stays legible across its width.
+_CHART_SIZE = (8, 4.5)
+MOST_MARKS = 80  # bars, or markers on a line
+
+_BAR_GROUP_WIDTH = 0.8  # of the space between two keys
+
+
+def new_axes(least_height: float = 0) -> Axes:
+    width, height = _CHART_SIZE
+    _, ax = pyplot.subplots(figsize=(width, max(height, least_height)), layout="constrained")
+    return ax
+
+
+def _cycled(styles: Sequence[str], index: int) -> str:
+    return styles[index % len(styles)]
+
+
+def _offset(index: int, count: int) -> float:
+    """Where one of `count` series stands beside a key, as a share of the gap between keys."""
+    return (index - (count - 1) / 2) * _BAR_GROUP_WIDTH / count
+
+
+def draw_bars(
+    ax: Axes,
+    xs: Floats,
+    heights: Floats,
+    index: int,
+    count: int,
+    *,
+    gap: float = 1,
+    in_rows: bool = False,
+) -> BarContainer:
+    draw = ax.barh if in_rows else ax.bar
+    return draw(
+        xs + gap * _offset(index, count),
+        heights,
+        gap * _BAR_GROUP_WIDTH / count,
+        color=_cycled(_COLOURS, index),
+        hatch=_cycled(_HATCHES, index),
+        edgecolor="white",  # the colour of the hatching
+        linewidth=0,
+    )
+
+
+def draw_stems(ax: Axes, xs: Floats, heights: Floats, index: int, count: int) -> LineCollection:
+    """Bars that are too many, or too close together, to have a width of their own."""
+    return ax.vlines(
+        xs + _offset(index, count),
+        0,
+        heights,
+        color=_cycled(_COLOURS, index),
+        linestyle=cast(Any, _cycled(_DASHES, index)),
+        linewidth=2 if len(xs) <= MOST_MARKS else 1,
+    )
+
+
+def draw_line(ax: Axes, xs: Floats, series: Series, kind: str, index: int) -> Line2D:
+    ys = series.heights(kind)
+    if series.is_distribution and len(xs) > 1:
+        xs, ys = _with_gaps_filled(xs, ys, float(common_step(cast(Any, series.keys))), kind)
+    marker = _cycled(_MARKERS, index) if len(xs) <= MOST_MARKS else ""
+    style = marker + _cycled(_DASHES, index)
+    (line,) = ax.plot(xs, ys, style, color=_cycled(_COLOURS, index), markersize=4)
+    return line
+
+
+def _with_gaps_filled(xs: Floats, ys: Floats, spacing: float, kind: str) -> tuple[Floats, Floats]:
+    """Add a point at both ends of each run of impossible outcomes, so that a line cannot hide it.
+
+    Over such a gap a chance is 0, and a cumulative chance stays level. Outcomes that are evenly
+    spaced have no gaps, however far apart they are.
+    """
+    before_gap = np.flatnonzero(np.diff(xs) > 1.5 * spacing)  # two steps or more, after rounding
+    after_gap = before_gap + 1
+    if kind == "at_least":
+        levels = ys[after_gap]
+    elif kind == "at_most":
+        levels = ys[before_gap]
+    else:
+        levels = np.zeros(len(before_gap))
+    ends = np.column_stack([xs[before_gap] + spacing, xs[after_gap] - spacing]).ravel()
+    places = np.repeat(after_gap, 2)
+    return np.insert(xs, places, ends), np.insert(ys, places, np.repeat(levels, 2))
+
+
+def mark_cut_tails(
+    ax: Axes, xs: Floats, series: Series, index: int, *, in_rows: bool = False
+) -> None:
+    """Say how much chance lies beyond each end of a series, if any does."""
+    colour = _cycled(_COLOURS, index)
+    height = 0.12 + 0.06 * index  # as a share of the axes, with a line of text for each series
+
+    def mark(x: float, text: str, alignment: str) -> None:
+        if in_rows:
+            text = text.replace("←", "↑").replace("→", "↓")
+            transform = ax.get_yaxis_transform()
+            ax.text(1, x, text, ha="right", color=colour, fontsize=9, transform=transform)
+            return
+        ax.axvline(x, ymax=height, color=colour, linestyle=":", linewidth=1)
+        transform = ax.get_xaxis_transform()
+        ax.text(x, height + 0.01, text, ha=alignment, color=colour, fontsize=9, transform=transform)
+
+    if series.below:
+        mark(xs[0], f"← {100 * series.below:.2g}% lower", "left")
+    if series.above:
+        mark(xs[-1], f"{100 * series.above:.2g}% higher →", "right")
+
+
+def style_axes(ax: Axes, kind: str, *, in_rows: bool = False) -> None:
+    outcomes = ax.yaxis if in_rows else ax.xaxis
+    chances = ax.xaxis if in_rows else ax.yaxis
+    set_limits = ax.set_xlim if in_rows else ax.set_ylim
+    outcomes.set_label_text("outcome")
+    chances.set_label_text(CHANCE_LABELS[kind])
+    chances.set_major_formatter(percent_formatter())
+    chances.grid(True, alpha=0.3)
+    set_limits(0, None)
+    ax.set_axisbelow(True)
+    ax.spines[["top", "right"]].set_visible(False)

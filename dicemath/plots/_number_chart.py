@@ -1,0 +1,60 @@
+"""Chances along a numeric axis."""
+
+import operator
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from dicemath.plots._marks import (
+    MOST_MARKS,
+    Handle,
+    draw_bars,
+    draw_line,
+    draw_stems,
+    mark_cut_tails,
+    new_axes,
+    style_axes,
+)
+from dicemath.plots._numbers import (
+    Number,
+    are_whole,
+    as_numbers,
+    tick_each,
+    tick_round_numbers,
+)
+from dicemath.plots._series import Series
+
+
+def chart_of_numbers(
+    all_series: list[Series], numbers: list[Number], kind: str, ax: Axes | None
+) -> tuple[Axes, list[Handle]]:
+    """`numbers` has the keys of all the series, in order."""
+    ax = ax or new_axes()
+    whole = are_whole(numbers)
+    gap = 1 if whole else min(map(operator.sub, numbers[1:], numbers), default=1)
+    span = numbers[-1] - numbers[0]
+    # Overlaid or cumulative chances read best as lines.
+    is_alone = len(all_series) == 1 and kind == "exactly"
+    is_scattered = not whole and span > 2 * gap * len(numbers)
+    handles: list[Handle] = []
+    for index, series in enumerate(map(_in_numeric_order, all_series)):
+        xs = np.array(series.keys, float)
+        if is_alone and span < gap * MOST_MARKS:
+            handles.append(draw_bars(ax, xs, series.values, index, 1, gap=float(gap)))
+        elif is_alone and is_scattered:
+            handles.append(draw_stems(ax, xs, series.values, index, 1))
+        else:
+            handles.append(draw_line(ax, xs, series, kind, index))
+        mark_cut_tails(ax, xs, series, index)
+    has_floats = any(isinstance(key, float) for series in all_series for key in series.keys)
+    if whole or has_floats or not tick_each(ax.xaxis, numbers):
+        tick_round_numbers(ax.xaxis, whole=whole)
+    style_axes(ax, kind)
+    return ax, handles
+
+
+def _in_numeric_order(series: Series) -> Series:
+    numbers: Any = as_numbers(series.keys)
+    order = sorted(range(len(numbers)), key=numbers.__getitem__)
+    return series._replace(keys=[numbers[place] for place in order], values=series.values[order])
