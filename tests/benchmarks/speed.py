@@ -22,20 +22,9 @@ from dicemath._chains.chain import graph_of
 from dicemath.games import Monopoly, SnakesAndLadders
 from dicemath.games._snakes import CHUTES, LADDERS
 from tests import mechanics
+from tests.benchmarks import pools
+from tests.benchmarks.answers import ice, ours, theirs
 from tests.benchmarks.harness import best, duration, row, table
-
-
-def ours(result):
-    return {key: (value.p, value.q) for key, value in result.items()}
-
-
-def theirs(weights):
-    total = sum(weights.values())
-    return {k: Fraction(w, total).as_integer_ratio() for k, w in weights.items() if w}
-
-
-def ice(sides):
-    return icepool.Die(range(1, sides + 1))
 
 
 def fraction_hits(up_to):
@@ -172,6 +161,7 @@ def cases():
         lambda: ours(Pool({d(12): 20}).longest_straight()),
         {"icepool": lambda: theirs(ice(12).pool(20).largest_straight())},
     )
+    yield from pools.cases()
     yield "Genesys, 9 dice", 10, *genesys(2, 2, 1, 1, 2, 1)
     yield "Genesys, 25 dice", 10, *genesys(6, 4, 3, 5, 4, 3)
     yield "3d6", 1, *sums(3, 6)
