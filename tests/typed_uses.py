@@ -54,6 +54,18 @@ def arguments(limit: int | None) -> None:
     print(game.endings()[15].q, game.length().mean(), game.long_run().most_likely())
 
 
+def pools_and_cards() -> None:
+    def best_set(best: int, face: int, count: int) -> int:
+        return max(best, face * count)
+
+    left: Pool = (Pool({d(6): 4}) + Pool([d(8)])).cancel(Pool({d(6): 2})).keep_highest(3)
+    best: Distribution[int] = dm.fold(best_set, 0, left)
+    deck: dm.Deck = dm.Deck.standard().without((14, "S")).map(lambda card: card.rank)
+    hands: dm.Deal = deck.deal(2, 2)
+    print(best.mean(), left.versus(deck.draw(3)).marginal("wins"), hands.map(max), len(deck))
+    print(left.count(slice(5, None))[1], left.set_sizes()[(2,)], left.spread() + left.size())
+
+
 def other_outcomes() -> None:
     coin: Distribution[str] = Distribution(["H", "T"])
     named: Distribution[str] = d(6).map(lambda k: "hit" if k > 4 else "miss")

@@ -567,16 +567,16 @@ def check_fold(entries: int, weights: dict[Any, int], state_bytes: int) -> None:
     check("outcomes", held, "bytes for the states of the rule", stretch=200)
 
 
-def is_worth_packing_a_fold(die: Terms, count: int) -> bool:
+def is_worth_packing_a_fold(count: int) -> bool:
     """A packed state does the work of one for each number of dice left, but has longer slots."""
-    return is_numeric(die) and 4 <= count <= 400
+    return 4 <= count <= 400
 
 
-def like_dice_slot(total: int, count: int) -> int:
+def like_dice_slot(total: int, count: int, scale: int) -> int:
     """The bits for `count! / placed! * total**placed`, which peaks where `placed` is `total`."""
     check_answer(count, capped(count) * math.log2(total))
     placed = min(total, count)
-    largest: int = math.perm(count, count - placed) * total**placed
+    largest: int = math.perm(count, count - placed) * total**placed * scale
     return largest.bit_length() // 8 * 8 + 8
 
 

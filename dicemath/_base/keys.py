@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 
 import sympy
 
+from dicemath._base.errors import DiceError
 from dicemath._base.limits import uncharged
 from dicemath._base.printing import brief
 from dicemath._base.reading import read_list
@@ -78,7 +79,7 @@ def is_surely_one_key(event: object) -> bool:
     """Whether the event has no other reading. A flag can be iterated, but it is one value."""
     if isinstance(event, str | bytes | enum.Enum):
         return True
-    return not (callable(event) or isinstance(event, Iterable))
+    return not (callable(event) or isinstance(event, Iterable | slice))
 
 
 def as_one_key(event: object) -> Any:
@@ -104,10 +105,10 @@ def is_one_key(event: object, keys: Collection[Any]) -> bool:
 
 
 def named_keys(event: Any, keys: Collection[Any], name: str) -> set[Hashable] | None:
-    """The keys that an event names, in canonical form, or None if it is a predicate."""
+    """The keys that an event names, in canonical form, or None for a predicate or a slice."""
     if is_one_key(event, keys):
         return {read_key(as_one_key(event), name)}
-    if callable(event):
+    if callable(event) or isinstance(event, slice):
         return None
     return {read_key(member, f"A member of {name.lower()}") for member in read_list(event, name)}
 
@@ -116,10 +117,33 @@ def read_key_event(event: Any, keys: Collection[Any]) -> Callable[[Any], object]
     """One of these keys, a collection of keys or a predicate, as a predicate."""
     if isinstance(event, range) and event not in keys:  # it may be far too long to list
         return lambda key: (whole := as_whole(key)) is not None and whole in event
+    if isinstance(event, slice):
+        return _within(event)
     named = named_keys(event, keys, "An event")
     if named is None:
         return uncharged(event)
     return lambda key: canonical(key) in named
+
+
+def read_span(span: slice) -> tuple[Any, Any]:
+    """The ends of a slice that is an event. It holds its start and not its stop. None is open."""
+    if span.step is not None:
+        raise DiceError("As an event, a slice has no step. Write slice(8, None) or a range.")
+    return span.start, span.stop
+
+
+def _within(span: slice) -> Callable[[Any], bool]:
+    start, stop = read_span(span)
+
+    def holds(key: Any) -> bool:
+        try:
+            return (start is None or start <= key) and (stop is None or key < stop)
+        except TypeError:
+            raise TypeError(
+                f"{brief(key)} cannot be compared with the ends of {span}. Use a predicate."
+            ) from None
+
+    return holds
 
 
 def as_whole(key: Any) -> int | None:

@@ -23,13 +23,13 @@ from functools import cached_property
 from typing import Any, cast
 
 from dicemath._base import Quotient
-from dicemath._base.errors import DiceError
 from dicemath._base.keys import (
     PLAIN_TYPES,
     as_one_key,
     canonical,
     is_one_key,
     read_key,
+    read_span,
 )
 from dicemath._base.printing import brief
 from dicemath._base.reading import (
@@ -145,10 +145,8 @@ class Coding(ABC):
 
     def _span(self, span: slice) -> slice | range:
         """The outcomes from a slice's start, up to but not including its stop. None is open."""
-        if span.step is not None:
-            raise DiceError("As an event, a slice has no step. Write slice(8, None) or a range.")
+        ends = read_span(span)
         self.check_order("A slice of outcomes")
-        ends = (span.start, span.stop)
         start, stop = (None if k is None else self.threshold(k, read_number)[1] for k in ends)
         return slice(start, stop) if start is None or stop is None else range(start, stop)
 

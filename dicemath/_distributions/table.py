@@ -12,7 +12,7 @@ from dicemath._base.errors import DiceError, needs_numbers, not_a_chance
 from dicemath._base.exact import Exact
 from dicemath._base.formulas import Symbol
 from dicemath._base.keys import canonical, grouped, named_keys, read_key_event
-from dicemath._base.limits import charge, metered, uncharged
+from dicemath._base.limits import charge, metered
 from dicemath._base.printing import brief
 from dicemath._base.reading import Number, read_function, read_number
 from dicemath._base.values import Pickled, assemble, pickled
@@ -108,7 +108,10 @@ class BaseTable(display.Shown, Mapping[K, Value], Generic[K, Value, TableKind]):
         if among is None and self:
             return None
         named = set() if among is None else named_keys(among, self, "among")
-        keys = list(filter(uncharged(among), self)) if named is None else self._own_keys(named)
+        if named is None:
+            keys = list(filter(read_key_event(among, self), self))
+        else:
+            keys = self._own_keys(named)
         if not keys:
             raise DiceError("There are no keys to choose among. Give at least one.")
         return keys

@@ -1,54 +1,106 @@
-"""Questions about a handful, answered along its `roll_graphs` graph, one face at a time.
-
-`fold` is the general method, and takes any rule. The others are each several times faster on one
-kind of question, and are tested against it.
-"""
+"""Any rule about a handful, followed along its `roll_graphs` graph one face at a time."""
 
 import math
 import sys
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from itertools import accumulate, islice
-from typing import Any, NoReturn
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, NamedTuple, NoReturn
 
-from dicemath._base import Terms, costs
-from dicemath._base.limits import Pace, charge, expect, uncharged
+from dicemath._base import costs
+from dicemath._base.limits import Pace, charge, uncharged
 from dicemath._base.printing import brief
-from dicemath._kernels import encodings, roll_graphs
-from dicemath._kernels.encodings import Encoded, Encoding
-from dicemath._kernels.polynomials import SPARSE
-from dicemath._kernels.roll_graphs import Counts, Graph, Layer, Move, Node, SortedRoll
+from dicemath._kernels import encodings
+from dicemath._kernels.roll_graphs import Counts, Layer, Move, Node
 
 Rule = Callable[..., Hashable]  # rule(state, face, *counts) gives the next state
 
 UNSEEN = object()  # in place of a face that the rule is not to be asked about
 
 
-# Any rule.
+class LikeDice(NamedTuple):
+    """Dice of one kind with numeric weights, which a fold can follow without a graph.
+
+    A roll with j dice on a face of weight w has the weight `count!` times the product of each
+    `w**j / j!`. In that form a move's ways do not depend on how many dice are left. So a state's
+    weights, for every number of dice left, share one packed integer, with a slot for each number.
+    A shift and a division then move them all on at once.
+    """
+
+    weights: Sequence[int]  # of each face in turn, up to the last that the die has
+    size: int
+    width: int  # the bits in a slot
+
+    @staticmethod
+    def beside(graph_weight: int, weights: Sequence[int], size: int) -> "LikeDice":
+        """With slots that also hold the weights of the other pools."""
+        last = max(place for place, weight in enumerate(weights) if weight)
+        width = costs.like_dice_slot(sum(weights), size, graph_weight)
+        return LikeDice(weights[: last + 1], size, width)
+
+    def unthrown(self) -> int:
+        return math.factorial(self.size) << self.size * self.width
+
+    def throw(self, packed: int, place: int) -> list[int]:
+        """The packed weights after 0, 1, 2 and more dice show the face at `place`."""
+        weight = self.weights[place] if place < len(self.weights) else 0
+        if not weight:
+            return [packed]
+        width = self.width
+        if place == len(self.weights) - 1:  # all the dice that are left must show this face
+            slots = enumerate(encodings.unpack(packed, width))
+            return [slot * weight**left // math.factorial(left) for left, slot in slots]
+        thrown = []
+        while packed:
+            thrown.append(packed)
+            packed = (packed >> width) // len(thrown)  # the slot with no dice left drops out
+            if weight != 1:
+                packed *= weight
+        return thrown
+
+    def batches(self, packed: dict[Any, int]) -> Iterator[list[tuple[Any, int]]]:
+        """A few states at a time, each batch paid for before it is thrown."""
+        unread = iter(packed.items())
+        while some := list(islice(unread, costs.moves_in_a_batch(self.size**2))):
+            charge(costs.packed_fold([number for _, number in some], self.width))
+            yield some
 
 
 def fold(
-    rule: Rule, start: Hashable, faces: Sequence[Any], graph: Iterable[Layer]
+    rule: Rule,
+    start: Hashable,
+    faces: Sequence[Any],
+    graph: Iterable[Layer],
+    dice: LikeDice | None = None,
 ) -> dict[Any, int]:
     """The weight of each final state, by dynamic programming over pairs of a node and a state.
 
     The rule's answer does not depend on the node, so it is remembered. States are numbered, since
-    an integer is much quicker to hash than a tuple.
+    an integer is much quicker to hash than a tuple. The count of any `dice` comes first.
 
-    >>> two_d2 = roll_graphs.thrown([({1: 1, 2: 1}, 2)], [2, 1])
+    >>> from dicemath._kernels.roll_graphs import thrown
+    >>> two_d2 = thrown([({1: 1, 2: 1}, 2)], [2, 1])
     >>> fold(lambda total, face, count: total + face * count, 0, [2, 1], two_d2)
     {4: 1, 3: 2, 2: 1}
     """
     states = [start]
+    first = {0: dice.unthrown() if dice else 1}
+    first_counts = [(shown,) for shown in range(dice.size + 1)] if dice else [()]
     weights: dict[Node, dict[int, int]] = {}  # by node, and then by the number of the state
     pace = Pace()
-    for done, (face, layer) in enumerate(zip(faces, graph), 1):
-        step = _FoldStep(_unchanged if face is UNSEEN else rule, face, states)
+    for place, (face, layer) in enumerate(zip(faces, graph)):
+        step = _FoldStep(_unchanged if face is UNSEEN else rule, face, states, first_counts)
         for node, moves in layer.items():
-            step.spread(weights.pop(node) if done > 1 else {0: 1}, moves)
+            here = weights.pop(node) if place else first
+            if dice:
+                for some in dice.batches(here):
+                    step.spread(_by_key(some, dice, place), moves)
+            else:
+                step.spread(here, moves)
         states = list(step.numbers)
         weights = step.after
-        pace.expect(costs.faces_foreseen(len(faces) - done))
-    (final,) = weights.values() or [{0: 1}]
+        pace.expect(costs.faces_foreseen(len(faces) - place - 1))
+    (final,) = weights.values() or [first]
     return {states[number]: weight for number, weight in final.items()}
 
 
@@ -56,16 +108,28 @@ def _unchanged(state: Hashable, *_: object) -> Hashable:
     return state
 
 
-class _FoldStep:
-    """One face of a fold."""
+def _by_key(packed: list[tuple[int, int]], dice: LikeDice, place: int) -> dict[int, int]:
+    return {
+        state * (dice.size + 1) + shown: number
+        for state, unthrown in packed
+        for shown, number in enumerate(dice.throw(unthrown, place))
+        if number
+    }
 
-    def __init__(self, rule: Rule, face: object, states: list[Hashable]) -> None:
+
+class _FoldStep:
+    """One face of a fold. A *key* numbers a state together with one of the `first_counts`."""
+
+    def __init__(
+        self, rule: Rule, face: object, states: list[Hashable], first_counts: Sequence[Counts]
+    ) -> None:
         self.numbers: dict[Hashable, int] = {}  # of the states after this face
-        self.after: dict[Node, dict[int, int]] = {}
+        self.after: dict[Node, dict[int, int]] = defaultdict(dict)
         self._rule = rule
         self._face = face
         self._states = states
-        self._answers: dict[Counts, dict[int, int]] = {}
+        self._first_counts = first_counts
+        self._answers: dict[Counts, tuple[dict[int, int], list[Counts]]] = {}
         self._held = 0  # weights and answers
         self._memory = 0  # in the states themselves
         self._carry_off_the_meter = uncharged(self._carry)
@@ -87,25 +151,28 @@ class _FoldStep:
         face = self._face
         states = self._states
         numbers = self.numbers
+        stride = len(self._first_counts)
         added = 0
         for target, counts, ways in moves:
-            answers = self._answers.setdefault(counts, {})
-            into = self.after.setdefault(target, {})
-            added -= len(into) + len(answers)
-            for state, weight in weights.items():
-                if state in answers:
-                    new = answers[state]
+            if counts not in self._answers:
+                self._answers[counts] = {}, [first + counts for first in self._first_counts]
+            answers, all_counts = self._answers[counts]
+            into = self.after[target]
+            for key, weight in weights.items():
+                if key in answers:
+                    new = answers[key]
                 else:
                     try:
-                        result = rule(states[state], face, *counts)
-                        new = answers[state] = numbers.setdefault(result, len(numbers))
+                        result = rule(states[key // stride], face, *all_counts[key % stride])
+                        new = answers[key] = numbers.setdefault(result, len(numbers))
                     except TypeError as error:
-                        _blame_rule(error, states[state], face, counts)
+                        _blame_rule(error, states[key // stride], face, all_counts[key % stride])
+                    added += 1
                 if new in into:
                     into[new] += weight * ways
                 else:
                     into[new] = weight * ways
-            added += len(into) + len(answers)
+                    added += 1
         return added
 
 
@@ -138,281 +205,38 @@ def _blame_rule(error: TypeError, state: object, face: object, counts: Counts) -
 
 
 def fold_like_dice(
-    rule: Rule, start: Hashable, faces: Sequence[tuple[Any, int]], count: int
+    rule: Rule, start: Hashable, faces: Sequence[Any], dice: LikeDice
 ) -> dict[Any, int]:
-    """`fold` for one kind of die, whose `faces` come with their numeric weights.
+    """`fold` with no graph. Each question to the rule is then new, so no answer is remembered.
 
-    A roll with j dice on a face of weight w has the weight `count!` times the product of each
-    `w**j / j!`. In that form a move's ways do not depend on the node. So a state's weights, for
-    every number of dice left, share one packed integer, which a shift and a division move on.
-
-    >>> fold_like_dice(lambda total, face, count: total + face * count, 0, [(2, 1), (1, 1)], 2)
+    >>> two_d2 = LikeDice.beside(1, weights=[1, 1], size=2)
+    >>> fold_like_dice(lambda total, face, count: total + face * count, 0, [2, 1], two_d2)
     {2: 1, 3: 2, 4: 1}
     """
-    width = costs.like_dice_slot(sum(weight for _, weight in faces), count)
-    packed = {start: math.factorial(count) << count * width}  # slot i is for i dice left
+    packed = {start: dice.unthrown()}
+    carry = uncharged(_carry_packed)
     pace = Pace()
-    for done, (face, weight) in enumerate(faces, 1):
-        place = uncharged(_place_the_rest if done == len(faces) else _place_any_number)
+    for place, face in enumerate(faces):
         after: dict[Hashable, int] = {}
         memory = 0
-        unread = iter(packed.items())
-        while some := list(islice(unread, costs.moves_in_a_batch(count * count))):
-            charge(costs.packed_fold([number for _, number in some], width))
+        for some in dice.batches(packed):
             known = len(after)
-            place(rule, some, face, weight, width, after)
+            carry(rule, face, [(state, dice.throw(number, place)) for state, number in some], after)
             memory += _size_of_newest(after, len(after) - known)
             costs.check_fold(len(after), after, memory)
         packed = after
-        pace.expect(costs.faces_foreseen(len(faces) - done))
+        pace.expect(costs.faces_foreseen(len(faces) - place - 1))
     return packed
 
 
-def _place_any_number(
-    rule: Rule,
-    packed: list[tuple[Hashable, int]],
-    face: object,
-    weight: int,
-    width: int,
-    after: dict[Hashable, int],
+def _carry_packed(
+    rule: Rule, face: object, thrown: list[tuple[Hashable, list[int]]], after: dict[Hashable, int]
 ) -> None:
-    for state, number in packed:
-        shown = 0
-        while number:
-            try:
-                new = rule(state, face, shown)
-                after[new] = after.get(new, 0) + number
-            except TypeError as error:
-                _blame_rule(error, state, face, (shown,))
-            shown += 1
-            number = (number >> width) // shown  # the shift drops the slot that has no dice left
-            if weight != 1:
-                number *= weight
-
-
-def _place_the_rest(
-    rule: Rule,
-    packed: list[tuple[Hashable, int]],
-    face: object,
-    weight: int,
-    width: int,
-    after: dict[Hashable, int],
-) -> None:
-    for state, number in packed:
-        for left, slot in enumerate(encodings.unpack(number, width)):
-            if slot:
+    for state, numbers in thrown:
+        for shown, number in enumerate(numbers):
+            if number:
                 try:
-                    new = rule(state, face, left)
-                    after[new] = after.get(new, 0) + slot * weight**left // math.factorial(left)
+                    new = rule(state, face, shown)
+                    after[new] = after.get(new, 0) + number
                 except TypeError as error:
-                    _blame_rule(error, state, face, (left,))
-
-
-# Sums.
-
-
-def path_totals(graph: Graph) -> Terms:
-    """The weights of the sum of the counts along a path. They may be any integers, as points are.
-
-    A node carries one packed polynomial, measured from the least total that reaches it.
-
-    >>> two_d2 = roll_graphs.thrown([({1: 1, 2: 1}, 2)], [2, 1])
-    >>> path_totals(roll_graphs.relabelled(two_d2, [2, 1], lambda face, n: (face * n[0],)))
-    {2: 1, 3: 2, 4: 1}
-    """
-    if not graph:
-        return {0: 1}
-    last = {node: [(None, n, ways) for _, n, ways in moves] for node, moves in graph[-1].items()}
-    graph = [*graph[:-1], last]  # with one end, however it was split
-    reach = _reach(graph)
-    low, high, weight, paths = reach[-1][None]
-    is_dense = costs.is_worth_packing(high - low + 1, min(paths, costs.distinct_sums(graph)))
-    if not (is_dense and all(map(_has_numeric_ways, graph))):
-        return fold(lambda total, _, points: total + points, 0, range(len(graph)), graph)
-    costs.check_answer(min(high - low + 1, paths), weight.bit_length())
-    encoding = encodings.packed(weight.bit_length())
-    charge(costs.path_totals(graph, reach, encoding.width))
-    sums = dict.fromkeys(graph[0], 1)
-    for layer, before, after in zip(graph, reach, reach[1:]):
-        arrived = dict.fromkeys(after, 0)
-        for node, moves in layer.items():
-            for target, (points,), ways in moves:
-                shift = before[node][0] + points - after[target][0]
-                arrived[target] += (sums[node] * ways) << shift * encoding.width
-        sums = arrived
-    return {low + total: weight for total, weight in encoding.decode(sums[None]).items()}
-
-
-def _has_numeric_ways(layer: Layer) -> bool:
-    return all(type(ways) is int for moves in layer.values() for _, _, ways in moves)
-
-
-def _reach(graph: Graph) -> list[dict[Node, tuple[int, int, int, int]]]:
-    """At each node: the least and greatest totals that reach it, their weight, and the paths."""
-    reach = [dict.fromkeys(graph[0], (0, 0, 1, 1))]
-    for layer in graph:
-        charge(costs.moves(layer))
-        after: dict[Node, tuple[int, int, int, int]] = {}
-        for node, moves in layer.items():
-            low, high, weight, paths = reach[-1][node]
-            for target, counts, ways in moves:
-                least = low + counts[0]
-                greatest = high + counts[0]
-                other = after.get(target) or (least, greatest, 0, 0)
-                after[target] = (
-                    least if least < other[0] else other[0],
-                    greatest if greatest > other[1] else other[1],
-                    other[2] + weight * ways,
-                    other[3] + paths,
-                )
-        reach.append(after)
-    return reach
-
-
-def positional_sum(
-    graph: Graph, faces: Sequence[int], multipliers: Callable[[int], Sequence[int]]
-) -> Terms:
-    """The weights of a sum in which the `i`th highest die counts `multipliers(size)[i]` times.
-
-    Dice that show one face take the next positions. So a move needs the number of dice above it,
-    and where the size varies, the number below it too.
-
-    >>> three_d2 = roll_graphs.thrown([({1: 1, 2: 1}, 3)], [2, 1])
-    >>> positional_sum(three_d2, [2, 1], lambda size: [0, 1, 0])  # the median
-    {1: 4, 2: 4}
-    """
-    sizes = roll_graphs.sizes_of(graph)
-    before = {size: [0, *accumulate(multipliers(size))] for size in sizes}
-    if len(sizes) > 1:
-
-        def count_below(below: int, face: int, counts: Counts) -> list[tuple[int, Counts, int]]:
-            return [(below + counts[0], (counts[0], below), 1)]
-
-        upward = roll_graphs.transduced(roll_graphs.backward(graph), faces[::-1], count_below, 0)
-        graph = roll_graphs.backward(upward)
-    largest = max(sizes)
-
-    def score(above: int, face: int, counts: Counts) -> list[tuple[int, Counts, int]]:
-        running = before[above + sum(counts) if len(sizes) > 1 else largest]
-        placed = above + counts[0]
-        return [(placed, (face * (running[placed] - running[above]),), 1)]
-
-    return path_totals(list(roll_graphs.expanded(graph, faces, score, 0)))
-
-
-# Two handfuls, sorted and paired from the top.
-
-
-def paired_results(a: Graph, b: Graph, faces: Sequence[int]) -> dict[tuple[int, int, int], int]:
-    """The weight of each number of wins, ties and losses of `a`.
-
-    A pair is won when a's die is placed at an earlier face than b's. So at each face, only the side
-    that is behind can meet dice that were already there. It moves first and scores those pairs, and
-    then the side that is ahead moves. That takes the two sides' moves in turn, and not in pairs.
-    Wins and losses are the two digits of an exponent, and the other pairs are ties.
-
-    >>> one_d2 = roll_graphs.thrown([({1: 1, 2: 1}, 1)], [2, 1])
-    >>> paired_results(one_d2, one_d2, [2, 1])
-    {(0, 1, 0): 2, (0, 0, 1): 1, (1, 0, 0): 1}
-    """
-    if not faces:
-        return {(0, 0, 0): 1}
-    expect(costs.pairing(a, b, packed_bits=0))  # the least that it can cost
-    radix = min(max(roll_graphs.sizes_of(side)) for side in (a, b)) + 1
-    total = math.prod(_total_weight(side) for side in (a, b))
-    is_packed = all(map(_has_numeric_ways, a + b))
-    encoding = encodings.packed(total.bit_length()) if is_packed else SPARSE
-    a_layers = list(roll_graphs.numbered(a, faces))
-    b_layers = list(roll_graphs.numbered(b, faces))
-    charge(costs.pairing(a_layers, b_layers, radix * radix * encoding.width))
-
-    scores = {(next(iter(a_layers[0])), next(iter(b_layers[0]))): encoding.one}
-    for a_layer, b_layer in zip(a_layers, b_layers):
-        a_ahead = {(i, j): score for (i, j), score in scores.items() if i[1] >= j[1]}
-        b_ahead = {(j, i): score for (i, j), score in scores.items() if i[1] < j[1]}
-        scores = _both_move(a_ahead, a_layer, b_layer, radix * encoding.width)
-        for (j, i), score in _both_move(b_ahead, b_layer, a_layer, encoding.width).items():
-            scores[i, j] = score + scores.get((i, j), 0)
-    return _read_scores(scores, encoding, radix)
-
-
-def _both_move(
-    scores: dict[tuple[Node, Node], Encoded], ahead: Layer, behind: Layer, shift: int
-) -> dict[tuple[Node, Node], Encoded]:
-    """The keys are the nodes of the side ahead and the side behind. A pair won is one `shift`."""
-    halfway: dict[tuple[Node, Node], Encoded] = {}
-    for (leader, trailer), score in scores.items():
-        lead = leader[1] - trailer[1]
-        for target, (count,), ways in behind[trailer]:
-            moved = (score * ways) << min(count, lead) * shift
-            halfway[leader, target] = moved + halfway.get((leader, target), 0)
-    after: dict[tuple[Node, Node], Encoded] = {}
-    for (leader, trailer), score in halfway.items():
-        for target, _, ways in ahead[leader]:
-            after[target, trailer] = score * ways + after.get((target, trailer), 0)
-    return after
-
-
-def _read_scores(
-    scores: dict[tuple[Node, Node], Encoded], encoding: Encoding, radix: int
-) -> dict[tuple[int, int, int], int]:
-    results: dict[tuple[int, int, int], int] = {}
-    for ((_, a_size), (_, b_size)), score in scores.items():
-        for exponent, weight in encoding.decode(score).items():
-            wins, losses = divmod(exponent, radix)
-            result = wins, min(a_size, b_size) - wins - losses, losses
-            results[result] = results.get(result, 0) + weight
-    return results
-
-
-def _total_weight(graph: Graph) -> int:
-    ((_, _, weight, _),) = _reach(graph)[-1].values()
-    return weight
-
-
-# Every roll, for a function that needs to see each one whole.
-
-
-def count_paths(graph: Graph) -> int:
-    """At least as many as there are different rolls."""
-    return sum(paths for _, _, _, paths in _reach(graph)[-1].values()) if graph else 1
-
-
-def sorted_rolls(graph: Graph, tokens: Sequence[Sequence[Any]]) -> dict[SortedRoll, int]:
-    """The weight of every roll. `tokens[layer][hand]` is what to list for one die of that hand.
-
-    >>> sorted_rolls(roll_graphs.thrown([({1: 1, 2: 1}, 2)], [2, 1]), [[2], [1]])
-    {(2, 2): 1, (1, 1): 1, (1, 2): 2}
-    """
-    finished: dict[SortedRoll, int] = {}
-    unfinished: dict[Node, dict[SortedRoll, int]] = {}
-    for done, (layer, names, complete) in enumerate(zip(graph, tokens, _complete_nodes(graph))):
-        after: dict[Node, dict[SortedRoll, int]] = {}
-        for node, rolls in (unfinished if done else {next(iter(layer)): {(): 1}}).items():
-            for target, counts, ways in layer[node]:
-                shown = tuple(name for name, count in zip(names, counts) for _ in range(count))
-                # A roll with no dice to come need not be carried through the other faces.
-                into = finished if target in complete else after.setdefault(target, {})
-                ways *= complete.get(target, 1)
-                charge(costs.extended_rolls(rolls, shown))
-                for roll, weight in rolls.items():
-                    longer = shown + roll
-                    into[longer] = into.get(longer, 0) + weight * ways
-        unfinished = after
-    return finished if graph else {(): 1}
-
-
-def _complete_nodes(graph: Graph) -> list[dict[Node, int]]:
-    """After each layer, the nodes from which no more dice can come, and their weight to the end."""
-    last = [move for layer in graph[-1:] for moves in layer.values() for move in moves]
-    complete: list[dict[Node, int]] = [{target: 1 for target, _, _ in last}]
-    for layer in reversed(graph[1:]):
-        later = complete[-1]
-        complete.append(
-            {
-                node: sum(ways * later[target] for target, _, ways in moves)
-                for node, moves in layer.items()
-                if all(target in later and not any(counts) for target, counts, _ in moves)
-            }
-        )
-    return complete[::-1]
+                    _blame_rule(error, state, face, (shown,))

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from dicemath._base import Terms, costs, is_numeric
 from dicemath._base.limits import charge, cheapest
-from dicemath._kernels import encodings, folds, polynomials, roll_graphs
+from dicemath._kernels import encodings, polynomials, roll_graphs, walks
 from dicemath._kernels.encodings import Encoded, Encoding
 from dicemath._kernels.polynomials import SPARSE, add, scaled, shifted, stretched
 from dicemath._kernels.powers import miller, power
@@ -57,7 +57,7 @@ def rank_sum(dice: Dice, kept: Sequence[int]) -> Terms:
 
     if not highest_kept(kept):
         codes = faces_of(dice)
-        sums = folds.positional_sum(roll_graphs.thrown(dice, codes), codes, lambda _: kept)
+        sums = walks.positional_sum(roll_graphs.thrown(dice, codes), codes, lambda _: kept)
     elif len(dice) == 1:
         sums = _highest_of_like_dice(*dice[0], keep, encoding)
     else:

@@ -10,7 +10,7 @@ product of its ways. For two d2, where a node is the number of dice not yet plac
 Thrown dice, hands of cards and listed rolls are each such a graph. An operation on a pool, such as
 keeping the highest, is a small machine that reads a path and rewrites its counts (a weighted
 transducer), so it gives another graph. A graph can be read backward, so each machine runs in the
-direction that suits it, and they compose in any order. `folds` asks the questions.
+direction that suits it, and they compose in any order. `folds` and `walks` ask the questions.
 
 A graph has one first node and one last, and every node lies on a path between them. Its weights are
 only in proportion: the caller divides by their total.
@@ -343,6 +343,20 @@ def sizes_of(graph: Graph, hand: int = 0) -> set[int]:
                 reached[target] = reached.get(target, 0) | before.get(node, 1) << counts[hand]
     (bits,) = reached.values() or [1]
     return {size for size in range(bits.bit_length()) if bits >> size & 1}
+
+
+def total_weight(graph: Graph) -> int:
+    """The weight of all the paths together."""
+    reached: dict[Node, int] = {}
+    for layer in graph:
+        charge(costs.each(sum(map(len, layer.values()))))
+        before = reached
+        reached = {}
+        for node, moves in layer.items():
+            for target, _, ways in moves:
+                reached[target] = reached.get(target, 0) + before.get(node, 1) * ways
+    (total,) = reached.values() or [1]
+    return total
 
 
 def numbered(graph: Graph, faces: Sequence[int]) -> Iterator[Layer]:

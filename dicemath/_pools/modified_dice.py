@@ -21,7 +21,7 @@ from dicemath._distributions.exact import (
     weights_of,
 )
 from dicemath._distributions.explode import explode
-from dicemath._kernels import folds, quotients, roll_graphs
+from dicemath._kernels import quotients, roll_graphs, walks
 from dicemath._kernels.rational_functions import RationalFunction, mixture
 from dicemath._pools import exploding_keeps
 from dicemath._pools.modifiers import (
@@ -342,7 +342,7 @@ def _on_graph(
     def points(face: int, counts: roll_graphs.Counts) -> roll_graphs.Counts:
         return ((score(independent, face) or 0) * counts[0],)
 
-    return from_weights(folds.path_totals(roll_graphs.relabelled(graph, faces, points)))
+    return from_weights(walks.path_totals(roll_graphs.relabelled(graph, faces, points)))
 
 
 def _sum_over_paths(

@@ -298,7 +298,7 @@ def apply_to_graph(
     >>> two_d2 = roll_graphs.thrown([({1: 1, 2: 1}, 2)], [2, 1])
     >>> reroll_lowest = Modifier.of(Action.REROLL_ONCE, Criterion.LOWEST, 1)
     >>> after = apply_to_graph(reroll_lowest, two_d2, [2, 1], FreshDice(d(2), d(2)))
-    >>> from dicemath._kernels.folds import sorted_rolls
+    >>> from dicemath._kernels.walks import sorted_rolls
     >>> sorted(sorted_rolls(after, [[2], [1]]).items())
     [((1, 1), 1), ((1, 2), 4), ((2, 2), 3)]
     """

@@ -5,26 +5,28 @@ and whose branches are operations. Nothing is worked out until a question is ask
 becomes one `roll_graphs` graph, so that a chain of operations and a question are a single fold.
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
+from functools import reduce
 from typing import Any
 
-from dicemath._base import Terms, costs
+from dicemath._base import Terms, costs, is_numeric
 from dicemath._base.limits import charge, check
 from dicemath._base.printing import brief
 from dicemath._base.values import Pickled, pickled
 from dicemath._distributions import arithmetic, coded
 from dicemath._distributions.base import coded_of
-from dicemath._distributions.codings import Numbers
+from dicemath._distributions.codings import Numbers, Tallies
 from dicemath._distributions.exact import (
     AnyExactDistribution,
     Distribution,
     outcome_weights,
     require_finite,
 )
-from dicemath._kernels import folds, roll_graphs
+from dicemath._kernels import folds, roll_graphs, walks
 from dicemath._kernels.roll_graphs import Counts, Graph
 
 Kinds = tuple[tuple[AnyExactDistribution, int], ...]  # each kind of die, and how many there are
@@ -34,7 +36,7 @@ class Faces:
     """The faces of some plans, in one coding. `codes` has them from the highest down."""
 
     def __init__(self, plans: Iterable["Plan"], question: str) -> None:
-        what = f"{question} of an unbounded die"
+        what = f"With an unbounded die in the pool, {question}"
         dice = {id(die): require_finite(die, what) for plan in plans for die in plan.dice()}
         laws, self.coding = coded.unify(arithmetic, [coded_of(die) for die in dice.values()])
         self._weights = {key: law.weights() for key, law in zip(dice, laws)}
@@ -45,8 +47,18 @@ class Faces:
         terms, total = self._weights[id(die)]
         return terms, total
 
+    @property
+    def are_numeric(self) -> bool:
+        """Whether no die has a symbol in its weights."""
+        return all(is_numeric(terms) for terms, _ in self._weights.values())
+
     def _codes_of(self, dice: Iterable[AnyExactDistribution]) -> set[int]:
         return {code for die in dice for code in self.weights(die)[0]}
+
+    def check_ranked(self, question: str) -> None:
+        """Labels rank as they were given. Tallies do not remember that order."""
+        if isinstance(self.coding, Tallies):
+            self.coding.check_order(question)
 
     def outcomes(self) -> list[Any]:
         return list(self.coding.decode_all(self.codes))
@@ -216,6 +228,7 @@ class Kept(_PartOf):
     lowest: bool
 
     def graph(self, faces: Faces) -> Graph:
+        faces.check_ranked("Keeping dice by rank")
         source = self.source.graph(faces)
         marked = roll_graphs.marking_first(source, faces.codes, self.count, lowest=self.lowest)
         return _relabelled(marked, faces, lambda counts: counts[1])
@@ -242,11 +255,16 @@ class Cancelled(_PartOf):
     def graph(self, faces: Faces) -> Graph:
         both = roll_graphs.side_by_side(self.source.graph(faces), self.against.graph(faces))
 
+        if not self.lower:
+            return _relabelled(both, faces, lambda counts: max(counts[0] - counts[1], 0))
+
+        faces.check_ranked("Cancelling lower dice")
+
         def cancel(unused: int, face: int, counts: Counts) -> list[tuple[int, Counts, int]]:
-            """With `lower`, a die that finds no equal waits for the next face down."""
+            """A die that finds no equal waits for the next face down."""
             mine, theirs = counts
             removed = min(mine, theirs + unused)
-            return [(theirs + unused - removed if self.lower else 0, (mine - removed,), 1)]
+            return [(theirs + unused - removed, (mine - removed,), 1)]
 
         return roll_graphs.transduced(both, faces.codes, cancel, 0)
 
@@ -300,6 +318,12 @@ def kept_positions(plan: Plan) -> tuple[Thrown, range] | None:
     return thrown, range(max(positions.stop - plan.count, positions.start), positions.stop)
 
 
+def like_dice(plan: Plan, faces: Faces) -> tuple[Terms, int]:
+    """The die and how many there are, if the plan is one kind of thrown die. Otherwise no die."""
+    dice = plan.weights(faces) if isinstance(plan, Thrown) else []
+    return dice[0] if len(dice) == 1 else ({}, 0)
+
+
 def fold(
     rule: folds.Rule,
     start: Hashable,
@@ -311,29 +335,29 @@ def fold(
     """The weight of each final state of a rule, which sees the counts of all these plans."""
     order = slice(None, None, -1 if ascending else 1)
     seen = faces.seen_in(plans)[order]
-    first, *others = plans
-    if not others and isinstance(first, Thrown) and len(first.kinds) == 1:
-        ((terms, count),) = first.weights(faces)
-        if costs.is_worth_packing_a_fold(terms, count):
-            weights = [terms[code] for code in faces.codes[order]]
-            return folds.fold_like_dice(rule, start, list(zip(seen, weights)), count)
-    graphs = [plan.graph(faces) for plan in plans]
-    if ascending:
-        graphs = list(map(roll_graphs.backward, graphs))
-    layers: Iterable[roll_graphs.Layer] = graphs[0]
-    for graph in graphs[1:]:
-        layers = roll_graphs.side_by_side(layers, graph)
-    return folds.fold(rule, start, seen, layers)
+    terms, count = like_dice(plans[0], faces)
+    is_packed = bool(terms) and faces.are_numeric and costs.is_worth_packing_a_fold(count)
+    graphs = [plan.graph(faces) for plan in (plans[1:] if is_packed else plans)]
+    dice = None
+    if is_packed:
+        weights = [terms.get(code, 0) for code in faces.codes[order]]
+        scale = math.prod(map(roll_graphs.total_weight, graphs))
+        dice = folds.LikeDice.beside(scale, weights, count)
+        if not graphs:
+            return folds.fold_like_dice(rule, start, seen, dice)
+    layers, *others = map(roll_graphs.backward, graphs) if ascending else graphs
+    together = reduce(roll_graphs.side_by_side, others, iter(layers))
+    return folds.fold(rule, start, seen, together, dice)
 
 
 class Listing:
     """The rolls of a plan. Their number is known before they are listed."""
 
     def __init__(self, plan: Plan) -> None:
-        self._faces = Faces([plan], "Listing the rolls")
+        self._faces = Faces([plan], "listing the rolls")
         self._graph = plan.graph(self._faces)
         self._hands = len(plan.sizes) if isinstance(plan, Hands) else 1
-        self.count: float = folds.count_paths(self._graph)
+        self.count: float = walks.count_paths(self._graph)
         self.dice = sum(max(roll_graphs.sizes_of(self._graph, i)) for i in range(self._hands))
         if self._hands == 1:  # several paths may give one roll
             self.count = min(self.count, costs.multisets(len(self._faces.codes) + 1, self.dice))
@@ -341,14 +365,14 @@ class Listing:
     def rolls(self) -> dict[tuple[Any, ...], int]:
         """The weight of each sorted roll."""
         charge(costs.sorted_rolls(self.count, self.dice))
-        return folds.sorted_rolls(self._graph, list(zip(self._faces.outcomes())))
+        return walks.sorted_rolls(self._graph, list(zip(self._faces.outcomes())))
 
     def hands(self) -> dict[tuple[tuple[Any, ...], ...], int]:
         """The weight of each deal, as a sorted tuple for each hand."""
         charge(costs.sorted_rolls(self.count, 2 * self.dice))
         hands = range(self._hands)
         tokens = [[(hand, card) for hand in hands] for card in self._faces.outcomes()]
-        deals: dict[Any, int] = folds.sorted_rolls(self._graph, tokens)
+        deals: dict[Any, int] = walks.sorted_rolls(self._graph, tokens)
         return {
             tuple(tuple(card for owner, card in deal if owner == hand) for hand in hands): weight
             for deal, weight in deals.items()

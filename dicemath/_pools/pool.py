@@ -23,7 +23,7 @@ from dicemath._distributions.exact import (
 )
 from dicemath._distributions.exact_laws import polynomial_law
 from dicemath._distributions.tally import Tally, tallies
-from dicemath._kernels import folds, polynomials, roll_graphs, sets_and_straights
+from dicemath._kernels import polynomials, roll_graphs, sets_and_straights, walks
 from dicemath._pools import plans, thrown_dice
 from dicemath._pools.plans import Faces, Listing, Plan, Thrown
 from dicemath._pools.rerolls import rerolled
@@ -201,10 +201,10 @@ class Pool(Handful):
         def ends(size: int) -> list[int]:
             return [1, *[0] * (size - 2), -1] if size > 1 else [0] * size
 
-        faces = Faces([self._plan], "The spread")
+        faces = Faces([self._plan], "the spread")
         if not isinstance(faces.coding, Numbers):
             raise _needs_numbers(faces.coding, "The spread")
-        terms = folds.positional_sum(self._plan.graph(faces), faces.codes, ends)
+        terms = walks.positional_sum(self._plan.graph(faces), faces.codes, ends)
         return _from_codes(terms, faces.coding)
 
     # Counts.
@@ -223,7 +223,7 @@ class Pool(Handful):
             return thrown_dice.count(self._plan.kinds, event)
         with without_twin():
             plan, event = thrown_dice.bounded_for(self._plan, event)
-            faces = Faces([plan], "A count")
+            faces = Faces([plan], "this count")
             happens = read_event(faces.coding.event(event))
             return _total_points(
                 plan, faces, {code: int(bool(happens(code))) for code in faces.codes}
@@ -241,7 +241,7 @@ class Pool(Handful):
         if known:
             _, left = known
             return Distribution([max(left.stop - left.start, 0)])
-        faces = Faces([self._plan], "The size")
+        faces = Faces([self._plan], "the size of what is left")
         return _total_points(self._plan, faces, dict.fromkeys(faces.codes, 1))
 
     @metered()
@@ -253,7 +253,7 @@ class Pool(Handful):
         1/1296
         """
         faces = Faces([self._plan], "largest_set")
-        terms, count = _like_dice(self._plan, faces)
+        terms, count = plans.like_dice(self._plan, faces)
         if terms and len(set(terms.values())) == 1:
             return from_weights(sets_and_straights.largest_fair_set(len(terms), count))
         return from_weights(plans.fold(lambda most, _, n: max(most, n), 0, [self._plan], faces))
@@ -285,7 +285,7 @@ class Pool(Handful):
         if faces.coding is not INTEGERS:
             raise _needs_numbers(faces.coding, "A straight")
         rule = sets_and_straights.straight_rule(set(faces.seen_in([self._plan])))
-        terms, count = _like_dice(self._plan, faces)
+        terms, count = plans.like_dice(self._plan, faces)
         if terms and costs.is_worth_excluding(terms, count):
             weights = sets_and_straights.fold_by_presence(rule, (0, 0), terms, count)
         else:
@@ -304,7 +304,8 @@ class Pool(Handful):
         """
         sides = self._plan, _read_pool(other, "versus")
         faces = Faces(sides, "versus")
-        results = folds.paired_results(sides[0].graph(faces), sides[1].graph(faces), faces.codes)
+        faces.check_ranked("versus")
+        results = walks.paired_results(sides[0].graph(faces), sides[1].graph(faces), faces.codes)
         return from_results(tallies(("wins", "ties", "losses"), results), results.values())
 
     @metered()
@@ -349,12 +350,6 @@ def _read_pool(value: object, operation: str) -> Plan:
     return value._plan
 
 
-def _like_dice(plan: Plan, faces: Faces) -> tuple[Terms, int]:
-    """The die and how many there are, if the plan is one kind of thrown die. Otherwise no die."""
-    dice = plan.weights(faces) if isinstance(plan, Thrown) else []
-    return dice[0] if len(dice) == 1 else ({}, 0)
-
-
 # Sums on a graph.
 
 
@@ -376,15 +371,16 @@ def _times_kept(positions: list[int] | slice, size: int) -> list[int]:
     for position in positions:
         if not -size <= position < size:
             raise DiceError(
-                f"A pool of {size} has no position {brief(position)}. Count from 0 for the lowest, "
-                "or from -1 for the highest. A slice takes only the positions that there are."
+                f"A pool of {size} has no position {brief(position)}, and this pool can have that "
+                "size. Count from 0 for the lowest, or from -1 for the highest. A slice takes only "
+                "the positions that there are."
             )
         kept[position] += 1
     return kept
 
 
 def _sum_on_graph(plan: Plan, positions: list[int] | slice) -> Distribution[Any]:
-    faces = Faces([plan], "A sum")
+    faces = Faces([plan], "this sum")
     graph = plan.graph(faces)
     most = max(sum(_times_kept(positions, size)) for size in roll_graphs.sizes_of(graph))
     coding = faces.coding
@@ -400,9 +396,10 @@ def _sum_on_graph(plan: Plan, positions: list[int] | slice) -> Distribution[Any]
 
     if positions == slice(None):
         scored = roll_graphs.relabelled(graph, points, lambda value, counts: (value * counts[0],))
-        terms = folds.path_totals(scored)
+        terms = walks.path_totals(scored)
     else:
-        terms = folds.positional_sum(graph, points, lambda size: _times_kept(positions, size)[::-1])
+        faces.check_ranked("Keeping dice by rank")
+        terms = walks.positional_sum(graph, points, lambda size: _times_kept(positions, size)[::-1])
     if isinstance(coding, Labels):
         return from_results((coding.decode(k - 1) if k else 0 for k in terms), terms.values())
     return _from_codes(terms, coding)
@@ -412,7 +409,7 @@ def _total_points(plan: Plan, faces: Faces, points: Mapping[int, int]) -> Distri
     """The distribution of the total, where a die scores the points of its face."""
     graph = plan.graph(faces)
     scored = roll_graphs.relabelled(graph, faces.codes, lambda face, n: (points[face] * n[0],))
-    return from_weights(folds.path_totals(scored))
+    return from_weights(walks.path_totals(scored))
 
 
 def _from_codes(terms: Terms, coding: Coding) -> Distribution[Any]:
@@ -422,5 +419,6 @@ def _from_codes(terms: Terms, coding: Coding) -> Distribution[Any]:
 
 def _needs_numbers(coding: Coding, question: str) -> TypeError:
     return TypeError(
-        f"{coding.no_numbers(question)} Do that to the die, or with deck.map, before it is pooled."
+        f"{coding.no_numbers(question)} Do that before the die is pooled. For cards, map the deck, "
+        "as in deck.map(lambda card: card.rank).draw(5)."
     )

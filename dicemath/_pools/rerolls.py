@@ -19,7 +19,12 @@ from dicemath._pools.plans import Listing, Plan
 def rerolled(plan: Plan, choose: Callable[[tuple[Any, ...]], Iterable[Any]], times: int) -> Plan:
     """The plan after so many rounds. In here, a face is its place among the die's faces."""
     dice = set(plan.own_dice())
-    if len(dice) > 1 or plans.has_cards(plan):
+    if plans.has_cards(plan):
+        raise DiceError(
+            "Cards cannot be thrown again. To replace some from the same deck, deal the spare "
+            "cards as a second hand, as in deck.deal(5, 2).map(f)."
+        )
+    if len(dice) > 1:
         raise DiceError(
             "reroll needs dice that are all alike, since a face does not say which kind it came "
             "from. Reroll each kind in a pool of its own, and join them with +."

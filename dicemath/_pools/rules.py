@@ -56,7 +56,7 @@ def fold(
     if not pools:
         raise TypeError("fold needs a pool, as in fold(rule, 0, Pool({d(6): 5})).")
     parts = list(map(_read_plan, pools))
-    faces = Faces(parts, "A fold")
+    faces = Faces(parts, "a fold")
     with without_twin(_KEEP_LESS):
         weights = plans.fold(rule, start, parts, faces, ascending=ascending)
     return from_results(weights, weights.values(), "A final state")

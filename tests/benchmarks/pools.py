@@ -79,12 +79,15 @@ def ore_shape():
 
 
 def reroll_singles():
-    def again(roll):
+    def staying(roll):
         loose = mechanics.singles(roll)
-        kept = [face for face in roll if face not in loose]
-        return icepool.Pool([*kept, *[ice(6)] * len(loose)]).all_counts(filter=2)
+        return tuple(face for face in roll if face not in loose)
 
-    return mean(ice(6).pool(9).expand().map(again, star=False), mechanics.is_strong)
+    def again(kept):
+        return icepool.Pool([*kept, *[ice(6)] * (9 - len(kept))]).all_counts(filter=2)
+
+    kept = ice(6).pool(9).expand().map(staying, star=False)
+    return mean(kept.map(again, star=False), mechanics.is_strong)
 
 
 def array_dominates():

@@ -437,3 +437,13 @@ PAIR = joint(d(2), d(2))
 def test_bad_input_names_the_cause(action, error, words):
     with pytest.raises(error, match=words):
         action()
+
+
+def test_a_slice_is_an_event_on_tables_and_chains_too():
+    walk = dm.Chain(0, lambda total: total + d(2) if total < 4 else None)
+    assert walk.hit_probability(slice(5, None)) == Rational(5, 16)
+    assert walk.endings().probability(slice(None, 5)) == Rational(11, 16)
+    assert walk.length(given=slice(5, None)) == walk.length(given=5)
+    assert d(6).most_likely(among=slice(2, 4)) == (2, 3)
+    with pytest.raises(TypeError, match="cannot be compared"):
+        Table({"win": 1}).probability(slice(1, None))

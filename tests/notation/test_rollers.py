@@ -5,6 +5,10 @@ For Avrae that is its own engine, the `d20` package. For the others it is a few 
 
 import operator
 import random
+from collections import Counter
+from fractions import Fraction
+from itertools import combinations_with_replacement
+from math import factorial, prod
 
 import d20
 import pytest
@@ -171,3 +175,36 @@ def test_foundry_strings_apply_as_written(count, steps, counted):
         assume("lacks" not in str(error))
         raise
     assert_rolls_like(roll_in_order(count, 4, steps + counted), expected, tolerance="1/100")
+
+
+def sorted_d10s(count):
+    for roll in combinations_with_replacement(range(1, 11), count):
+        orders = factorial(count) // prod(map(factorial, Counter(roll).values()))
+        yield roll, Fraction(orders, 10**count)
+
+
+def without_the_ends(dice):
+    """Avrae picks both ends at once. If all the dice are alike, it picks the same die twice."""
+    return sum(dice[1:-1] if dice[0] != dice[-1] else dice[1:])
+
+
+@pytest.mark.parametrize(
+    ("text", "dialect", "count", "added", "score"),
+    [
+        ("8d10ph1pl1", "avrae", 8, lambda tens: 0, without_the_ends),
+        ("8d10ra10", "avrae", 8, lambda tens: min(tens, 1), sum),
+        ("6d10xokh3", "foundry", 6, lambda tens: tens, lambda dice: sum(dice[-3:])),
+    ],
+)
+def test_chained_modifiers_on_millions_of_rolls(text, dialect, count, added, score):
+    extras = [list(sorted_d10s(n)) for n in range(added(count) + 1)]
+    expected = Counter()
+    for roll, chance in sorted_d10s(count):
+        for extra, extra_chance in extras[added(roll.count(10))]:
+            expected[score(sorted(roll + extra))] += chance * extra_chance
+    assert parse(text, dialect=dialect) == dict(expected)
+
+
+def test_successes_among_the_best_of_a_mixed_group():
+    successes = sum(parse(f"d{sides}>=5") for sides in (20, 20, 12, 10, 8, 6))
+    assert parse("{d20,d20,d12,d10,d8,d6}kh3cs>=5") == successes.clamp(high=3)

@@ -178,6 +178,17 @@ def test_the_packed_fold_of_like_dice(die, count, ascending):
     assert fold(record, (), Pool({die: count}), ascending=ascending) == expected
 
 
+@given(dice, st.integers(4, 5), handfuls, st.booleans())
+def test_the_packed_fold_beside_other_pools(die, count, handful, ascending):
+    other, others = handful
+    assume(len(others) < 40)
+    rolls = enumerate_rolls(in_order, *[die] * count)
+    expected = enumerate_rolls(
+        lambda *each: recorded(*each, ascending=ascending), rolls, others, d(2).map(in_order)
+    )
+    assert fold(record, (), Pool({die: count}), other, d(2), ascending=ascending) == expected
+
+
 @given(distributions(1, 9, 6), st.integers(5, 14))
 def test_the_special_methods_agree_with_the_general_fold(die, count):
     for each in (die, Distribution(list(die))):
@@ -355,7 +366,7 @@ def test_a_faulty_rule_is_named_with_its_face_and_state(pool):
         (lambda: FIVE.reroll(lambda roll: roll + roll), DiceError, "more often"),
         (lambda: FIVE.reroll(min), TypeError, "must be a list"),
         (lambda: Pool([d(4), d(6)]).reroll(list), DiceError, "all alike.*\\+"),
-        (lambda: Deck([1, 2]).draw(1).reroll(list), DiceError, "alike"),
+        (lambda: Deck([1, 2]).draw(1).reroll(list), DiceError, "second hand"),
         (lambda: Pool([explode(d(6))]).count(lambda k: k > 7), DiceError, r"slice\(8, None\)"),
         (lambda: Pool([explode(d(6))]).count(range(8, 10**12)), LimitError, r"slice\(8, None\)"),
         (lambda: Pool({d(20): 30}).map(sum), LimitError, "fold"),
@@ -378,3 +389,17 @@ def test_a_faulty_rule_is_named_with_its_face_and_state(pool):
 def test_bad_input_names_the_cause(action, error, words):
     with pytest.raises(error, match=words):
         action()
+
+
+@pytest.mark.parametrize(
+    "ranked",
+    [
+        lambda pool: pool.keep_highest(1).map(len),
+        lambda pool: pool.unique().ranks(slice(1)),
+        lambda pool: pool.cancel(pool, lower=True).size(),
+        lambda pool: pool.versus(pool),
+    ],
+)
+def test_tallies_are_not_ranked_by_a_guess(ranked):
+    with pytest.raises(TypeError, match="tallies have none"):
+        ranked(Pool({Distribution([Tally(a=1), Tally(b=1)]): 2}))
