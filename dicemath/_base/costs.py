@@ -533,13 +533,27 @@ def thrown_graph(
     return built * (_MOVE + bits + product(bits / 4, bits / 4)) + walked * (_STEP + bits / 20)
 
 
-def deals(needed: Sequence[int], available: int) -> float:
-    """Each way to share one card's copies among the hands."""
-    return (
-        _MOVE
-        * math.prod(capped(min(count, available) + 1) for count in needed)
-        * (2 + capped(available) / 100)
-    )
+def shares(count: int, copies: int) -> float:
+    """Giving one more hand its part of a card's copies, in so many ways."""
+    return count * (_MOVE / 3 + 10 * capped(copies))
+
+
+def highest_of_like_dice_graph(die: Terms, count: int, keep: int) -> float:
+    bits = pool_bits([(die, count)])
+    check_answer(keep, bits)
+    return len(die) * capped(keep + 1) ** 2 / 2 * (_MOVE + product(bits, bits / 4))
+
+
+def spread_by_ranges(dice: Dice, faces: int) -> float:
+    """A power for each kind of die and each range of faces."""
+    bits = pool_bits(dice)
+    check_answer(faces, bits)
+    return faces**2 / 2 * len(dice) * (_MOVE + product(bits / 2, bits / 2))
+
+
+def is_worth_taking_ranges(faces: int, count: int) -> bool:
+    """There are `faces**2 / 2` ranges, and a graph has `count**2 / 2` moves at each face."""
+    return faces < 3 * capped(count) ** 2
 
 
 def faces_foreseen(left: int) -> float:
@@ -572,7 +586,7 @@ def is_worth_packing_a_fold(count: int) -> bool:
     return 4 <= count <= 400
 
 
-def like_dice_slot(total: int, count: int, scale: int) -> int:
+def packed_dice_slot(total: int, count: int, scale: int) -> int:
     """The bits for `count! / placed! * total**placed`, which peaks where `placed` is `total`."""
     check_answer(count, capped(count) * math.log2(total))
     placed = min(total, count)
@@ -580,9 +594,9 @@ def like_dice_slot(total: int, count: int, scale: int) -> int:
     return largest.bit_length() // 8 * 8 + 8
 
 
-def packed_fold(numbers: Iterable[int], width: int) -> float:
+def packed_fold(lengths: Iterable[int], width: int) -> float:
     """For each number of dice shown, a call, and three passes over half of the packed integer."""
-    return sum((n.bit_length() / width + 1) * (5 * _STEP + n.bit_length() / 12) for n in numbers)
+    return sum((bits / width + 1) * (5 * _STEP + bits / 12) for bits in lengths)
 
 
 def distinct_sums(graph: Sequence[Layer]) -> float:

@@ -137,8 +137,8 @@ def brief(value: object) -> str:
     if isinstance(value, numbers.Rational) or hasattr(value, "free_symbols"):
         return shortened(value, 80)
     if hasattr(value, "most_likely"):
-        article = "a float" if ".floats." in type(value).__module__ else "a"
-        return f"{article} {type(value).__name__}"
+        kind = "float " * (".floats." in type(value).__module__) + type(value).__name__
+        return f"an {kind}" if kind.startswith("U") else f"a {kind}"
     if isinstance(value, list | tuple) and any(hasattr(item, "most_likely") for item in value):
         return f"a {type(value).__name__} of distributions"
     short = reprlib.Repr()

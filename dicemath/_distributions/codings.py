@@ -237,6 +237,15 @@ class Labels(Coding):
     def encode(self, outcome: object) -> int | None:
         return self.codes.get(read_key(as_one_key(outcome), "An outcome"))
 
+    def event(self, event: Any) -> Event[int]:
+        is_plain = isinstance(event, int | str) and not isinstance(event, bool)
+        if is_plain and all(isinstance(outcome, tuple) for outcome in self.outcomes):
+            raise TypeError(
+                f"The outcomes are tuples, such as {brief(self.outcomes[0])}, and {brief(event)} "
+                f"is not one. For one part, give a predicate: lambda k: k[0] == {brief(event)}."
+            )
+        return super().event(event)
+
     def _is_one_outcome(self, event: object) -> bool:
         return is_one_key(event, self.codes)
 

@@ -1,16 +1,15 @@
 """Any rule about a handful, followed along its `roll_graphs` graph one face at a time."""
 
-import math
+import gc
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from itertools import islice
-from typing import Any, NamedTuple, NoReturn
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import Any, NoReturn
 
 from dicemath._base import costs
 from dicemath._base.limits import Pace, charge, uncharged
 from dicemath._base.printing import brief
-from dicemath._kernels import encodings
+from dicemath._kernels.packed_dice import PackedDice
 from dicemath._kernels.roll_graphs import Counts, Layer, Move, Node
 
 Rule = Callable[..., Hashable]  # rule(state, face, *counts) gives the next state
@@ -18,60 +17,12 @@ Rule = Callable[..., Hashable]  # rule(state, face, *counts) gives the next stat
 UNSEEN = object()  # in place of a face that the rule is not to be asked about
 
 
-class LikeDice(NamedTuple):
-    """Dice of one kind with numeric weights, which a fold can follow without a graph.
-
-    A roll with j dice on a face of weight w has the weight `count!` times the product of each
-    `w**j / j!`. In that form a move's ways do not depend on how many dice are left. So a state's
-    weights, for every number of dice left, share one packed integer, with a slot for each number.
-    A shift and a division then move them all on at once.
-    """
-
-    weights: Sequence[int]  # of each face in turn, up to the last that the die has
-    size: int
-    width: int  # the bits in a slot
-
-    @staticmethod
-    def beside(graph_weight: int, weights: Sequence[int], size: int) -> "LikeDice":
-        """With slots that also hold the weights of the other pools."""
-        last = max(place for place, weight in enumerate(weights) if weight)
-        width = costs.like_dice_slot(sum(weights), size, graph_weight)
-        return LikeDice(weights[: last + 1], size, width)
-
-    def unthrown(self) -> int:
-        return math.factorial(self.size) << self.size * self.width
-
-    def throw(self, packed: int, place: int) -> list[int]:
-        """The packed weights after 0, 1, 2 and more dice show the face at `place`."""
-        weight = self.weights[place] if place < len(self.weights) else 0
-        if not weight:
-            return [packed]
-        width = self.width
-        if place == len(self.weights) - 1:  # all the dice that are left must show this face
-            slots = enumerate(encodings.unpack(packed, width))
-            return [slot * weight**left // math.factorial(left) for left, slot in slots]
-        thrown = []
-        while packed:
-            thrown.append(packed)
-            packed = (packed >> width) // len(thrown)  # the slot with no dice left drops out
-            if weight != 1:
-                packed *= weight
-        return thrown
-
-    def batches(self, packed: dict[Any, int]) -> Iterator[list[tuple[Any, int]]]:
-        """A few states at a time, each batch paid for before it is thrown."""
-        unread = iter(packed.items())
-        while some := list(islice(unread, costs.moves_in_a_batch(self.size**2))):
-            charge(costs.packed_fold([number for _, number in some], self.width))
-            yield some
-
-
 def fold(
     rule: Rule,
     start: Hashable,
     faces: Sequence[Any],
     graph: Iterable[Layer],
-    dice: LikeDice | None = None,
+    dice: PackedDice | None = None,
 ) -> dict[Any, int]:
     """The weight of each final state, by dynamic programming over pairs of a node and a state.
 
@@ -84,23 +35,22 @@ def fold(
     {4: 1, 3: 2, 2: 1}
     """
     states = [start]
-    first = {0: dice.unthrown() if dice else 1}
     first_counts = [(shown,) for shown in range(dice.size + 1)] if dice else [()]
     weights: dict[Node, dict[int, int]] = {}  # by node, and then by the number of the state
     pace = Pace()
     for place, (face, layer) in enumerate(zip(faces, graph)):
         step = _FoldStep(_unchanged if face is UNSEEN else rule, face, states, first_counts)
         for node, moves in layer.items():
-            here = weights.pop(node) if place else first
+            here = weights.pop(node) if place else {0: 1}
             if dice:
-                for some in dice.batches(here):
+                for some in dice.batches(here, place):
                     step.spread(_by_key(some, dice, place), moves)
             else:
                 step.spread(here, moves)
         states = list(step.numbers)
         weights = step.after
         pace.expect(costs.faces_foreseen(len(faces) - place - 1))
-    (final,) = weights.values() or [first]
+    (final,) = weights.values() or [{0: 1}]
     return {states[number]: weight for number, weight in final.items()}
 
 
@@ -108,7 +58,7 @@ def _unchanged(state: Hashable, *_: object) -> Hashable:
     return state
 
 
-def _by_key(packed: list[tuple[int, int]], dice: LikeDice, place: int) -> dict[int, int]:
+def _by_key(packed: list[tuple[int, int]], dice: PackedDice, place: int) -> dict[int, int]:
     return {
         state * (dice.size + 1) + shown: number
         for state, unthrown in packed
@@ -180,10 +130,15 @@ def _size_of_newest(states: dict[Hashable, int], count: int) -> int:
     """About how many bytes the last `count` states take, with their parts, from a sample of one."""
     if not count:
         return 0
-    newest = next(reversed(states))
-    parts = newest if isinstance(newest, tuple | frozenset) else ()
-    nested = (part for part in parts if type(part) is not int or part.bit_length() > 60)
-    return count * (sys.getsizeof(newest) + sum(map(sys.getsizeof, nested)))
+    return count * _bytes_in(next(reversed(states)), depth=2)
+
+
+def _bytes_in(value: object, depth: int) -> int:
+    """Classes and small integers are shared between states, so they take nothing."""
+    if isinstance(value, type) or (type(value) is int and value.bit_length() <= 60):
+        return 0
+    parts = gc.get_referents(value) if depth else ()
+    return sys.getsizeof(value) + sum(_bytes_in(part, depth - 1) for part in parts)
 
 
 def _blame_rule(error: TypeError, state: object, face: object, counts: Counts) -> NoReturn:
@@ -204,22 +159,23 @@ def _blame_rule(error: TypeError, state: object, face: object, counts: Counts) -
     ) from None
 
 
-def fold_like_dice(
-    rule: Rule, start: Hashable, faces: Sequence[Any], dice: LikeDice
+def fold_packed(
+    rule: Rule, start: Hashable, faces: Sequence[Any], dice: PackedDice
 ) -> dict[Any, int]:
     """`fold` with no graph. Each question to the rule is then new, so no answer is remembered.
 
-    >>> two_d2 = LikeDice.beside(1, weights=[1, 1], size=2)
-    >>> fold_like_dice(lambda total, face, count: total + face * count, 0, [2, 1], two_d2)
+    >>> from dicemath._kernels.packed_dice import packed
+    >>> two_d2 = packed([({1: 1, 2: 1}, 2)], [2, 1])
+    >>> fold_packed(lambda total, face, count: total + face * count, 0, [2, 1], two_d2)
     {2: 1, 3: 2, 4: 1}
     """
-    packed = {start: dice.unthrown()}
+    packed = {start: 1}
     carry = uncharged(_carry_packed)
     pace = Pace()
     for place, face in enumerate(faces):
         after: dict[Hashable, int] = {}
         memory = 0
-        for some in dice.batches(packed):
+        for some in dice.batches(packed, place):
             known = len(after)
             carry(rule, face, [(state, dice.throw(number, place)) for state, number in some], after)
             memory += _size_of_newest(after, len(after) - known)

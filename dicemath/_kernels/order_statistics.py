@@ -9,6 +9,7 @@ independent, so their excess is a product of polynomials, and no roll is ever li
 
 import math
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from dicemath._base import Terms, costs, is_numeric
@@ -288,3 +289,32 @@ def _one_rank(dice: Dice, rank: int) -> Terms:
         ]
     below = [*at_most[1:], 0]
     return polynomials.collect((face, a - b) for face, a, b in zip(faces, at_most, below))
+
+
+def spread(dice: Dice) -> Terms:
+    """The weights of the highest face less the lowest.
+
+    The rolls that have exactly these two ends are those within their range, less those that miss
+    an end (inclusion and exclusion).
+
+    >>> spread([({1: 1, 2: 1, 4: 1}, 2)])
+    {0: 3, 1: 2, 2: 2, 3: 2}
+    """
+    faces = faces_of(dice)
+    charge(costs.spread_by_ranges(dice, len(faces)))
+    before = [[0, *accumulate(terms.get(face, 0) for face in faces)] for terms, _ in dice]
+
+    def within(first: int, stop: int) -> int:
+        sums = (each[stop] - each[first] for each in before)
+        return math.prod(weight**count for weight, (_, count) in zip(sums, dice))
+
+    weights: dict[int, int] = {}
+    narrower = [0] * (len(faces) + 1)  # the ranges that start one face later
+    for first in reversed(range(len(faces))):
+        ranges = [within(first, stop) if stop > first else 0 for stop in range(len(faces) + 1)]
+        for last in range(first, len(faces)):
+            exactly = ranges[last + 1] - ranges[last] - narrower[last + 1] + narrower[last]
+            distance = faces[first] - faces[last]
+            weights[distance] = weights.get(distance, 0) + exactly
+        narrower = ranges
+    return polynomials.collect(sorted(weights.items()))

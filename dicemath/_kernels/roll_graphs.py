@@ -18,7 +18,6 @@ only in proportion: the caller divides by their total.
 
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from itertools import product
 from typing import Any, NamedTuple
 
 from dicemath._base import Terms, costs
@@ -143,6 +142,38 @@ def _throws(node: Counts, classes: tuple[_Class, ...], width: int) -> list[Move]
     return [(target, (shown,), ways) for (target, shown), ways in partial.items()]
 
 
+def highest_of_like_dice(die: Terms, count: int, keep: int, faces: Sequence[int]) -> Graph:
+    """The graph of the first `keep` of more dice than that, with no move for any of the others.
+
+    A node is the number of dice kept so far. The move that completes the keep takes all the ways
+    to throw the dice that are left, less the ways in which too few show this face.
+
+    >>> highest_of_like_dice({1: 1, 2: 1}, count=3, keep=1, faces=[2, 1])[0]
+    {0: [(0, (0,), 1), (1, (1,), 7)]}
+    """
+    charge(costs.highest_of_like_dice_graph(die, count, keep))
+    graph = []
+    nodes = [0]
+    later = sum(die.values())
+    for face in faces:
+        weight = die.get(face, 0)
+        later -= weight
+        layer: Layer = {}
+        for kept in nodes:
+            if kept == keep or not weight:
+                layer[kept] = [(kept, (0,), 1)]
+                continue
+            left = count - kept
+            too_few = [math.comb(left, j) * weight**j for j in range(keep - kept) if later]
+            all_ways = (weight + later) ** left
+            enough = all_ways - sum(ways * later ** (left - j) for j, ways in enumerate(too_few))
+            layer[kept] = [(kept + j, (j,), ways) for j, ways in enumerate(too_few)]
+            layer[kept].append((keep, (keep - kept,), enough))
+        graph.append(layer)
+        nodes = sorted({target for moves in layer.values() for target, _, _ in moves})
+    return graph
+
+
 # Cards, and listed rolls.
 
 
@@ -160,26 +191,26 @@ def dealt(copies: Mapping[int, int], sizes: Counts, faces: Sequence[int]) -> Gra
     for face in faces:
         available = copies.get(face, 0)
         cards_left -= available
-        layer = {}
-        for node in nodes:
-            charge(costs.deals(node, available))
-            shares = product(*(range(min(needed, available) + 1) for needed in node))
-            layer[node] = [
-                (tuple(map(int.__sub__, node, share)), share, _multinomial(available, share))
-                for share in shares
-                if sum(node) - cards_left <= sum(share) <= available
-            ]
+        layer = {node: _shares(node, available, cards_left) for node in nodes}
         graph.append(layer)
         nodes = list({target: None for moves in layer.values() for target, _, _ in moves})
     return graph
 
 
-def _multinomial(available: int, share: Counts) -> int:
-    ways = 1
-    for taken in share:
-        ways *= math.comb(available, taken)
-        available -= taken
-    return ways
+def _shares(needs: Counts, copies: int, later_cards: int) -> list[Move]:
+    """Each hand in turn takes some copies. Together they take what later cards cannot supply."""
+    partial: list[tuple[Counts, Counts, int, int]] = [((), (), 1, copies)]
+    most_unused = copies + later_cards - sum(needs)
+    later_needs = sum(needs)
+    for needed in needs:
+        later_needs -= needed
+        charge(costs.shares(len(partial) * (min(needed, copies) + 1), copies))
+        partial = [
+            ((*target, needed - j), (*share, j), ways * math.comb(left, j), left - j)
+            for target, share, ways, left in partial
+            for j in range(max(left - later_needs - most_unused, 0), min(needed, left) + 1)
+        ]
+    return [(target, share, ways) for target, share, ways, _ in partial]
 
 
 def listed(rolls: Mapping[SortedRoll, int], faces: Sequence[int]) -> Graph:

@@ -39,6 +39,11 @@ class Deck(Frozen):
     _copies: dict[Any, int]  # none is 0
 
     def __init__(self, cards: Iterable[Hashable] | Mapping[Any, int]) -> None:
+        if isinstance(cards, Distribution):
+            raise TypeError(
+                "A deck has copies of cards, and not chances. For one card of each outcome, write "
+                "Deck(list(die)). To draw with replacement, write Pool({die: n})."
+            )
         if isinstance(cards, Mapping):
             pairs: Iterable[tuple[object, object]] = cards.items()
         else:

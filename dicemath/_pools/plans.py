@@ -13,62 +13,22 @@ from dataclasses import dataclass, fields
 from functools import reduce
 from typing import Any
 
-from dicemath._base import Terms, costs, is_numeric
-from dicemath._base.limits import charge, check
+from dicemath._base import Terms, costs
+from dicemath._base.limits import charge, check, expect
 from dicemath._base.printing import brief
 from dicemath._base.values import Pickled, pickled
-from dicemath._distributions import arithmetic, coded
 from dicemath._distributions.base import coded_of
-from dicemath._distributions.codings import Numbers, Tallies
+from dicemath._distributions.codings import Numbers
 from dicemath._distributions.exact import (
     AnyExactDistribution,
     Distribution,
     outcome_weights,
-    require_finite,
 )
-from dicemath._kernels import folds, roll_graphs, walks
+from dicemath._kernels import folds, packed_dice, roll_graphs, walks
 from dicemath._kernels.roll_graphs import Counts, Graph
+from dicemath._pools.faces import Faces
 
 Kinds = tuple[tuple[AnyExactDistribution, int], ...]  # each kind of die, and how many there are
-
-
-class Faces:
-    """The faces of some plans, in one coding. `codes` has them from the highest down."""
-
-    def __init__(self, plans: Iterable["Plan"], question: str) -> None:
-        what = f"With an unbounded die in the pool, {question}"
-        dice = {id(die): require_finite(die, what) for plan in plans for die in plan.dice()}
-        laws, self.coding = coded.unify(arithmetic, [coded_of(die) for die in dice.values()])
-        self._weights = {key: law.weights() for key, law in zip(dice, laws)}
-        self.codes = sorted(self._codes_of(dice.values()), reverse=True)
-
-    def weights(self, die: AnyExactDistribution) -> tuple[Terms, int]:
-        """The weight of each of a die's codes, and their total."""
-        terms, total = self._weights[id(die)]
-        return terms, total
-
-    @property
-    def are_numeric(self) -> bool:
-        """Whether no die has a symbol in its weights."""
-        return all(is_numeric(terms) for terms, _ in self._weights.values())
-
-    def _codes_of(self, dice: Iterable[AnyExactDistribution]) -> set[int]:
-        return {code for die in dice for code in self.weights(die)[0]}
-
-    def check_ranked(self, question: str) -> None:
-        """Labels rank as they were given. Tallies do not remember that order."""
-        if isinstance(self.coding, Tallies):
-            self.coding.check_order(question)
-
-    def outcomes(self) -> list[Any]:
-        return list(self.coding.decode_all(self.codes))
-
-    def seen_in(self, plans: Iterable["Plan"]) -> list[Any]:
-        """The outcomes, with `UNSEEN` for a face that only serves to cancel others."""
-        shown = self._codes_of(die for plan in plans for die in plan.own_dice())
-        return [
-            k if code in shown else folds.UNSEEN for code, k in zip(self.codes, self.outcomes())
-        ]
 
 
 class Plan(ABC):
@@ -162,7 +122,8 @@ class Hands(Plan):
         return iter([self.top] if self.top else [])
 
     def describe(self) -> str:
-        return f"{' and '.join(map(brief, self.sizes))} cards from {brief(self.cards)}"
+        cards = "card" if self.sizes == (1,) else "cards"
+        return f"{' and '.join(map(brief, self.sizes))} {cards} from {brief(self.cards)}"
 
 
 @dataclass(frozen=True)
@@ -188,7 +149,7 @@ class Listed(Plan):
 # The operations.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Joined(Plan):
     parts: tuple[Plan, ...]
 
@@ -207,6 +168,12 @@ class Joined(Plan):
 
     def describe(self) -> str:
         return " with ".join(f"({part.describe()})" for part in self.parts)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Joined) and Counter(self.parts) == Counter(other.parts)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self.parts))
 
 
 @dataclass(frozen=True)
@@ -229,6 +196,11 @@ class Kept(_PartOf):
 
     def graph(self, faces: Faces) -> Graph:
         faces.check_ranked("Keeping dice by rank")
+        die, thrown = like_dice(self.source, faces)
+        if 0 < self.count < thrown:
+            codes = faces.codes[::-1] if self.lowest else faces.codes
+            graph = roll_graphs.highest_of_like_dice(die, thrown, self.count, codes)
+            return roll_graphs.backward(graph) if self.lowest else graph
         source = self.source.graph(faces)
         marked = roll_graphs.marking_first(source, faces.codes, self.count, lowest=self.lowest)
         return _relabelled(marked, faces, lambda counts: counts[1])
@@ -273,7 +245,8 @@ class Cancelled(_PartOf):
         yield from self.against.dice()
 
     def describe(self) -> str:
-        return f"({self.source.describe()}) less ({self.against.describe()})"
+        or_lower = ", equal or lower" if self.lower else ""
+        return f"({self.source.describe()}) less ({self.against.describe()}){or_lower}"
 
 
 def _relabelled(
@@ -318,6 +291,16 @@ def kept_positions(plan: Plan) -> tuple[Thrown, range] | None:
     return thrown, range(max(positions.stop - plan.count, positions.start), positions.stop)
 
 
+def faces_of(plans: Iterable[Plan], question: str) -> Faces:
+    return Faces((die for plan in plans for die in plan.dice()), question)
+
+
+def seen_faces(plans: Iterable[Plan], faces: Faces) -> list[Any]:
+    """The outcomes, with `UNSEEN` for a face that only serves to cancel others."""
+    shown = faces.codes_of(die for plan in plans for die in plan.own_dice())
+    return [k if code in shown else folds.UNSEEN for code, k in zip(faces.codes, faces.outcomes())]
+
+
 def like_dice(plan: Plan, faces: Faces) -> tuple[Terms, int]:
     """The die and how many there are, if the plan is one kind of thrown die. Otherwise no die."""
     dice = plan.weights(faces) if isinstance(plan, Thrown) else []
@@ -334,17 +317,20 @@ def fold(
 ) -> dict[Any, int]:
     """The weight of each final state of a rule, which sees the counts of all these plans."""
     order = slice(None, None, -1 if ascending else 1)
-    seen = faces.seen_in(plans)[order]
-    terms, count = like_dice(plans[0], faces)
-    is_packed = bool(terms) and faces.are_numeric and costs.is_worth_packing_a_fold(count)
-    graphs = [plan.graph(faces) for plan in (plans[1:] if is_packed else plans)]
+    seen = seen_faces(plans, faces)[order]
+    first, *rest = plans
     dice = None
-    if is_packed:
-        weights = [terms.get(code, 0) for code in faces.codes[order]]
-        scale = math.prod(map(roll_graphs.total_weight, graphs))
-        dice = folds.LikeDice.beside(scale, weights, count)
-        if not graphs:
-            return folds.fold_like_dice(rule, start, seen, dice)
+    if (
+        isinstance(first, Thrown)
+        and faces.are_numeric
+        and costs.is_worth_packing_a_fold(first.size)
+    ):
+        dice = packed_dice.packed(first.weights(faces), faces.codes[order])
+    if dice and not rest:
+        return folds.fold_packed(rule, start, seen, dice)
+    graphs = [plan.graph(faces) for plan in (rest if dice else plans)]
+    if dice:
+        dice = dice.scaled_by(math.prod(map(roll_graphs.total_weight, graphs)))
     layers, *others = map(roll_graphs.backward, graphs) if ascending else graphs
     together = reduce(roll_graphs.side_by_side, others, iter(layers))
     return folds.fold(rule, start, seen, together, dice)
@@ -354,7 +340,10 @@ class Listing:
     """The rolls of a plan. Their number is known before they are listed."""
 
     def __init__(self, plan: Plan) -> None:
-        self._faces = Faces([plan], "listing the rolls")
+        self._faces = faces_of([plan], "listing the rolls")
+        die, count = like_dice(plan, self._faces)
+        if die:  # their graph alone may be long to build
+            expect(costs.sorted_rolls(costs.multisets(len(die), count), count))
         self._graph = plan.graph(self._faces)
         self._hands = len(plan.sizes) if isinstance(plan, Hands) else 1
         self.count: float = walks.count_paths(self._graph)

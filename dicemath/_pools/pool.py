@@ -1,6 +1,8 @@
 """`Pool`: a random handful, and the questions that can be asked of one."""
 
-from collections.abc import Callable, Iterable, Mapping
+import operator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import reduce
 from typing import Any
 
 from dicemath._base import Terms, costs
@@ -9,6 +11,7 @@ from dicemath._base.limits import charge, metered, without_twin
 from dicemath._base.printing import brief
 from dicemath._base.reading import read_event, read_function, read_integer, read_list
 from dicemath._base.values import Frozen, Pickled, assemble, pickled
+from dicemath._distributions.base import coded_of
 from dicemath._distributions.coded import Coded
 from dicemath._distributions.codings import INTEGERS, Coding, Labels, Numbers, Tallies
 from dicemath._distributions.exact import (
@@ -23,12 +26,14 @@ from dicemath._distributions.exact import (
 )
 from dicemath._distributions.exact_laws import polynomial_law
 from dicemath._distributions.tally import Tally, tallies
-from dicemath._kernels import polynomials, roll_graphs, sets_and_straights, walks
+from dicemath._kernels import order_statistics, polynomials, roll_graphs, sets_and_straights, walks
 from dicemath._pools import plans, thrown_dice
-from dicemath._pools.plans import Faces, Listing, Plan, Thrown
+from dicemath._pools.faces import Faces
+from dicemath._pools.plans import Joined, Listing, Plan, Thrown
 from dicemath._pools.rerolls import rerolled
 
 USE_FOLD = "Or write the rule for dicemath.fold, which sees one face at a time and lists no rolls."
+_OR_ONE_RULE = "Or write all the steps as one rule for dicemath.fold, which needs less room."
 
 Positions = int | Iterable[int] | slice
 
@@ -148,8 +153,17 @@ class Pool(Handful):
         """
         if isinstance(self._plan, Thrown):
             return thrown_dice.total(self._plan.kinds)
+        if parts := self._parts_of_numbers():
+            return reduce(operator.add, (part.sum() for part in parts))
         with without_twin():
             return self._ranks(slice(None))
+
+    def _parts_of_numbers(self) -> "list[Pool]":
+        """The pools that were joined to make this one. Their sums and counts simply add."""
+        are_numbers = (isinstance(coded_of(die).coding, Numbers) for die in self._plan.dice())
+        if isinstance(self._plan, Joined) and all(are_numbers):
+            return list(map(pool_of, self._plan.parts))
+        return []
 
     def highest(self, n: int = 1) -> UsuallyFinite:
         """The sum of the `n` highest dice, or of all where there are fewer. Advantage is:
@@ -187,7 +201,8 @@ class Pool(Handful):
             kept = [0] * thrown.size
             kept[left.start : left.start + len(left)] = _times_kept(positions, len(left))
             return thrown_dice.sum_at_ranks(thrown.kinds, kept)
-        return _sum_on_graph(self._plan, positions)
+        with without_twin(_OR_ONE_RULE):
+            return _sum_on_graph(self._plan, positions)
 
     @metered()
     def spread(self) -> Distribution:
@@ -201,10 +216,14 @@ class Pool(Handful):
         def ends(size: int) -> list[int]:
             return [1, *[0] * (size - 2), -1] if size > 1 else [0] * size
 
-        faces = Faces([self._plan], "the spread")
+        faces = plans.faces_of([self._plan], "the spread")
         if not isinstance(faces.coding, Numbers):
             raise _needs_numbers(faces.coding, "The spread")
-        terms = walks.positional_sum(self._plan.graph(faces), faces.codes, ends)
+        plan = self._plan
+        if isinstance(plan, Thrown) and costs.is_worth_taking_ranges(len(faces.codes), plan.size):
+            terms = order_statistics.spread(plan.weights(faces))
+        else:
+            terms = walks.positional_sum(plan.graph(faces), faces.codes, ends)
         return _from_codes(terms, faces.coding)
 
     # Counts.
@@ -219,11 +238,16 @@ class Pool(Handful):
         >>> Pool({explode(d(6)): 6}).count(slice(8, None)).mean()
         5/6
         """
+        if not any(True for _ in self._plan.own_dice()):  # and so no kind of face to check it by
+            return Distribution([0])
         if isinstance(self._plan, Thrown):
             return thrown_dice.count(self._plan.kinds, event)
-        with without_twin():
+        if parts := self._parts_of_numbers():
+            event = list(event) if isinstance(event, Iterator) else event
+            return reduce(operator.add, (part.count(event) for part in parts))
+        with without_twin(_OR_ONE_RULE):
             plan, event = thrown_dice.bounded_for(self._plan, event)
-            faces = Faces([plan], "this count")
+            faces = plans.faces_of([plan], "this count")
             happens = read_event(faces.coding.event(event))
             return _total_points(
                 plan, faces, {code: int(bool(happens(code))) for code in faces.codes}
@@ -241,7 +265,9 @@ class Pool(Handful):
         if known:
             _, left = known
             return Distribution([max(left.stop - left.start, 0)])
-        faces = Faces([self._plan], "the size of what is left")
+        if isinstance(self._plan, Joined):
+            return reduce(operator.add, (pool_of(part).size() for part in self._plan.parts))
+        faces = plans.faces_of([self._plan], "the size of what is left")
         return _total_points(self._plan, faces, dict.fromkeys(faces.codes, 1))
 
     @metered()
@@ -252,7 +278,7 @@ class Pool(Handful):
         >>> Pool({d(6): 5}).largest_set()[5]
         1/1296
         """
-        faces = Faces([self._plan], "largest_set")
+        faces = plans.faces_of([self._plan], "largest_set")
         terms, count = plans.like_dice(self._plan, faces)
         if terms and len(set(terms.values())) == 1:
             return from_weights(sets_and_straights.largest_fair_set(len(terms), count))
@@ -270,7 +296,7 @@ class Pool(Handful):
         def add_set(sizes: tuple[int, ...], face: object, count: int) -> tuple[int, ...]:
             return sizes if count < 2 else tuple(sorted((*sizes, count), reverse=True))
 
-        weights = plans.fold(add_set, (), [self._plan], Faces([self._plan], "set_sizes"))
+        weights = plans.fold(add_set, (), [self._plan], plans.faces_of([self._plan], "set_sizes"))
         return from_results(weights, weights.values())
 
     @metered()
@@ -281,10 +307,10 @@ class Pool(Handful):
         >>> Pool({d(6): 5}).longest_straight()[5]
         5/162
         """
-        faces = Faces([self._plan], "longest_straight")
+        faces = plans.faces_of([self._plan], "longest_straight")
         if faces.coding is not INTEGERS:
             raise _needs_numbers(faces.coding, "A straight")
-        rule = sets_and_straights.straight_rule(set(faces.seen_in([self._plan])))
+        rule = sets_and_straights.straight_rule(set(plans.seen_faces([self._plan], faces)))
         terms, count = plans.like_dice(self._plan, faces)
         if terms and costs.is_worth_excluding(terms, count):
             weights = sets_and_straights.fold_by_presence(rule, (0, 0), terms, count)
@@ -303,7 +329,7 @@ class Pool(Handful):
         1445/3888
         """
         sides = self._plan, _read_pool(other, "versus")
-        faces = Faces(sides, "versus")
+        faces = plans.faces_of(sides, "versus")
         faces.check_ranked("versus")
         results = walks.paired_results(sides[0].graph(faces), sides[1].graph(faces), faces.codes)
         return from_results(tallies(("wins", "ties", "losses"), results), results.values())
@@ -380,7 +406,7 @@ def _times_kept(positions: list[int] | slice, size: int) -> list[int]:
 
 
 def _sum_on_graph(plan: Plan, positions: list[int] | slice) -> Distribution[Any]:
-    faces = Faces([plan], "this sum")
+    faces = plans.faces_of([plan], "this sum")
     graph = plan.graph(faces)
     most = max(sum(_times_kept(positions, size)) for size in roll_graphs.sizes_of(graph))
     coding = faces.coding

@@ -68,6 +68,7 @@ def _after_one_round(
 ) -> dict[tuple[int, ...], int]:
     """The dice are thrown one at a time, so that rolls which have come to agree share the rest."""
     waiting: defaultdict[int, Counter[tuple[int, ...]]] = defaultdict(Counter)  # by dice to throw
+    charge(costs.each(len(rolls), costs.longest(rolls.values())))
     for roll, weight in rolls.items():
         kept = staying(roll)
         waiting[len(roll) - len(kept)][kept] += weight

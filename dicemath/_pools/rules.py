@@ -20,7 +20,7 @@ from dicemath._distributions.exact import (
 )
 from dicemath._pools import plans
 from dicemath._pools.cards import Deal, Deck
-from dicemath._pools.plans import Faces, Listing, Plan, Thrown
+from dicemath._pools.plans import Listing, Plan, Thrown
 from dicemath._pools.pool import USE_FOLD, Pool, plan_of
 
 State = TypeVar("State", bound=Hashable)
@@ -53,10 +53,12 @@ def fold(
     """
     check_function(rule, "rule")
     read_key(start, "start")
-    if not pools:
-        raise TypeError("fold needs a pool, as in fold(rule, 0, Pool({d(6): 5})).")
+    if not pools or isinstance(start, Pool | Deal):
+        raise TypeError(
+            "fold needs a first state and then a pool, as in fold(rule, 0, Pool({d(6): 5}))."
+        )
     parts = list(map(_read_plan, pools))
-    faces = Faces(parts, "a fold")
+    faces = plans.faces_of(parts, "a fold")
     with without_twin(_KEEP_LESS):
         weights = plans.fold(rule, start, parts, faces, ascending=ascending)
     return from_results(weights, weights.values(), "A final state")

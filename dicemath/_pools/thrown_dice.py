@@ -11,10 +11,9 @@ from typing import Any
 from dicemath._base import algebra
 from dicemath._base.errors import BOUND_THE_DICE
 from dicemath._base.limits import without_twin
-from dicemath._distributions import arithmetic, coded
 from dicemath._distributions.base import coded_of
 from dicemath._distributions.coded import Coded
-from dicemath._distributions.codings import INTEGERS, Coding, Labels, Tallies
+from dicemath._distributions.codings import INTEGERS, Coding, Labels
 from dicemath._distributions.exact import (
     AnyExactDistribution,
     Distribution,
@@ -30,6 +29,7 @@ from dicemath._distributions.law import listed_outcomes
 from dicemath._kernels import polynomials
 from dicemath._kernels.rational_functions import UNIT, RationalFunction
 from dicemath._pools import plans, ranks
+from dicemath._pools.faces import CodedDice
 from dicemath._pools.plans import Kinds, Plan, Thrown
 
 
@@ -52,9 +52,7 @@ def sum_at_ranks(kinds: Kinds, kept: Sequence[int]) -> UsuallyFinite:
         return sum_at_ranks(kinds, [times // repeats for times in kept]) * repeats
     if set(kept) == {1}:
         return total(kinds) if len(kept) > 1 else kinds[0][0]
-    coded_kinds, coding = _on_codes(kinds)
-    if isinstance(coding, Tallies):
-        coding.check_order("Keeping dice by rank")
+    coded_kinds, coding = _on_codes(kinds, ranked_for="Keeping dice by rank")
     if isinstance(coding, Labels) and sum(kept) > 1:
         raise coding.no_numbers("Adding the dice that are kept")
     are_finite = all(isinstance(die, Distribution) for die, _ in kinds)
@@ -113,10 +111,11 @@ def _with_dice(plan: Plan, dice: Thrown) -> Plan:
     )
 
 
-def _on_codes(kinds: Kinds) -> tuple[Kinds, Coding]:
+def _on_codes(kinds: Kinds, ranked_for: str = "") -> tuple[Kinds, Coding]:
     """The dice with integer codes for their faces, in one coding for them all."""
-    rolls = [coded_of(die) for die, _ in kinds]
-    if all(roll.coding is INTEGERS for roll in rolls):
+    if all(coded_of(die).coding is INTEGERS for die, _ in kinds):
         return kinds, INTEGERS
-    laws, coding = coded.unify(arithmetic, rolls)
-    return tuple((from_law(law), count) for law, (_, count) in zip(laws, kinds)), coding
+    dice = CodedDice(die for die, _ in kinds)
+    if ranked_for:
+        dice.check_ranked(ranked_for)
+    return tuple((from_law(law), count) for law, (_, count) in zip(dice.laws, kinds)), dice.coding

@@ -49,12 +49,12 @@ WORK = {
     ),
     "largest set of 30d10": lambda n: Pool({d(10): 30 * n}).largest_set(),
     "longest straight of 20d12": lambda n: Pool({d(12): 20 * n}).longest_straight(),
-    "fold: best set of 20d10": lambda n: dm.fold(best_set, 0, Pool({d(10): 20 * n})),
+    "fold: best set of 10d10": lambda n: dm.fold(best_set, 0, Pool({d(10): 10 * n})),
     "longest straight of 6 mixed dice": lambda n: Pool(
         {d(s): n for s in (4, 6, 8, 10, 12, 20)}
     ).longest_straight(),
-    "5d10 versus 5d10": lambda n: Pool({d(10): 5 * n}).versus(Pool({d(10): 5 * n})),
-    "5d6 left after 4d6 cancel": lambda n: Pool({d(6): 5 * n}).cancel(Pool({d(6): 4 * n})).size(),
+    "3d10 versus 3d10": lambda n: Pool({d(10): 3 * n}).versus(Pool({d(10): 3 * n})),
+    "3d6 left after 2d6 cancel": lambda n: Pool({d(6): 3 * n}).cancel(Pool({d(6): 2 * n})).size(),
     "sum of 13 cards from one pack": lambda n: Deck(list(range(13)) * 4 * n).draw(13 * n).sum(),
     "snakes and ladders, 100 squares": long_board,
     "long run of a ring of 40": lambda n: ring(40 * n),

@@ -3,7 +3,9 @@
 The oracle for a handful is a dict from each sorted tuple to its chance.
 """
 
+import enum
 import itertools
+import math
 import pickle
 import traceback
 from collections import Counter
@@ -353,7 +355,11 @@ def test_a_faulty_rule_is_named_with_its_face_and_state(pool):
     [
         (lambda: fold(3, 0, FIVE), TypeError, "rule must be a function"),
         (lambda: fold(record, [], FIVE), TypeError, "start.*unhashable"),
-        (lambda: fold(record, ()), TypeError, "needs a pool"),
+        (lambda: fold(record, ()), TypeError, "then a pool"),
+        (lambda: fold(record, FIVE, FIVE), TypeError, "first state"),
+        (lambda: Deck(d(6)), TypeError, r"Deck\(list"),
+        (lambda: Deck.standard().draw(2).count(14), TypeError, "tuples.*predicate"),
+        (lambda: FIVE.reroll(lambda roll: [], 10**9), LimitError, "work"),
         (lambda: fold(record, (), "5d6"), TypeError, r"Pool\("),
         (lambda: fold(record, (), Deck([1])), TypeError, "draw"),
         (lambda: fold(lambda *_: None, 0, FIVE), TypeError, "final state is None"),
@@ -403,3 +409,58 @@ def test_bad_input_names_the_cause(action, error, words):
 def test_tallies_are_not_ranked_by_a_guess(ranked):
     with pytest.raises(TypeError, match="tallies have none"):
         ranked(Pool({Distribution([Tally(a=1), Tally(b=1)]): 2}))
+
+
+@given(st.lists(st.integers(1, 3), min_size=2, max_size=4), st.data(), st.booleans())
+def test_the_packed_fold_of_nested_dice(weights, data, ascending):
+    sides = data.draw(st.lists(st.integers(1, len(weights)), min_size=4, max_size=5))
+    thrown = [Distribution(dict(enumerate(weights[:n]))) for n in sides]
+    expected = enumerate_rolls(
+        lambda other, *roll: recorded(roll, (other,), ascending=ascending), d(5), *thrown
+    )
+    assert fold(record, (), Pool(thrown), d(5), ascending=ascending) == expected
+    assert fold(record, (), Pool(thrown)) == enumerate_rolls(lambda *roll: recorded(roll), *thrown)
+
+
+def test_a_keep_or_a_spread_of_a_thousand_dice():
+    pool = Pool({d(6): 1000})
+    assert pool.keep_highest(3).count(6) == pool.count(6).clamp(high=3)
+    assert pool.keep_lowest(3).map(sum) == pool.lowest(3)
+    assert pool.spread()[1] == Rational(5 * (2**1000 - 2), 6**1000)
+
+
+def test_a_whole_deck_is_dealt_to_four_hands():
+    """Each hand has a whole suit in 4! of the deals."""
+    suits = Deck.standard().map(lambda card: card.suit)
+    whole_suits = fold(lambda so_far, _, *counts: so_far + (13 in counts), 0, suits.deal(*[13] * 4))
+    assert whole_suits[4] == Rational(24 * math.factorial(13) ** 4, math.factorial(52))
+
+
+def test_dice_with_unordered_faces_share_one_ranking():
+    low, middle, high = grades = list(enum.Enum("Grade", "low middle high"))
+    everything, better = Pool([Distribution(grades)]), Pool([Distribution([middle, high])])
+    assert better.versus(everything).marginal("wins")[1] == Rational(1, 2)
+    assert everything.versus(better).marginal("losses")[1] == Rational(1, 2)
+    assert Pool([Distribution([high]), Distribution(grades)]).highest() == {high: 1}
+    assert Pool([Distribution([6, "skull"]), d(5)]).lowest() == d(5)
+    assert Pool([Distribution(["A", "K"]), Distribution([2, "K", "A"])]).highest()["K"] == Rational(
+        1, 3
+    )
+    at_odds = Pool([Distribution([high, low]), Distribution(grades)])
+    assert at_odds.count(low)[2] == Rational(1, 6)
+    with pytest.raises(DiceError, match="disagree about"):
+        at_odds.highest()
+
+
+def test_an_empty_pool_has_none_of_any_face():
+    assert Pool({Distribution(["a", "b"]): 0}).count("a") == {0: 1}
+    assert Deck(["a"]).without("a").draw(0).count("a") == {0: 1}
+
+
+def test_joined_pools_may_explode():
+    best = Pool({explode(d(6)): 3}).keep_highest(2)
+    joined = best + Pool([d(6)])
+    assert joined.sum() == best.sum() + d(6)
+    assert joined.count(slice(6, None)) == best.count(slice(6, None)) + d(6) // 6
+    assert joined.size() == {3: 1}
+    assert best + best.unique() == best.unique() + best
