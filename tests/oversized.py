@@ -9,7 +9,6 @@ from dicemath import Chain, Distribution, Pool, d, explode, floats, proofs, test
 from dicemath.games import Monopoly, SnakesAndLadders
 
 P, Q = sympy.symbols("p q")
-CARDS = dm.Deck.standard()
 SIX = explode(d(6))
 
 STRINGS = [
@@ -115,9 +114,6 @@ CALLS = {
     "fold": lambda: dm.fold(lambda seen, face, n: (*seen, n), (), Pool({d(20): 30})),
     "fold of two": lambda: dm.fold(lambda seen, face, *n: seen + n, (), *[Pool({d(20): 10})] * 2),
     "long states": lambda: dm.fold(lambda s, face, n: s + str(n) * 10**5, "", Pool({d(20): 30})),
-    "decks as states": lambda: dm.fold(
-        lambda left, card, n: left.without(*[card] * n), CARDS, CARDS.draw(7)
-    ),
     "versus": lambda: Pool({d(100): 300}).versus(Pool({d(100): 300})),
     "cancel": lambda: Pool({d(100): 300}).cancel(Pool({d(100): 300})).size(),
     "pool reroll": lambda: Pool({d(20): 20}).reroll(lambda roll: roll[:1]),

@@ -533,9 +533,9 @@ def thrown_graph(
     return built * (_MOVE + bits + product(bits / 4, bits / 4)) + walked * (_STEP + bits / 20)
 
 
-def shares(count: int, copies: int) -> float:
+def shares(count: int, hands: int, copies: int) -> float:
     """Giving one more hand its part of a card's copies, in so many ways."""
-    return count * (_MOVE / 3 + 10 * capped(copies))
+    return count * (_MOVE * hands / 6 + 10 * capped(copies))
 
 
 def highest_of_like_dice_graph(die: Terms, count: int, keep: int) -> float:

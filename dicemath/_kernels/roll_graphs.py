@@ -204,7 +204,7 @@ def _shares(needs: Counts, copies: int, later_cards: int) -> list[Move]:
     later_needs = sum(needs)
     for needed in needs:
         later_needs -= needed
-        charge(costs.shares(len(partial) * (min(needed, copies) + 1), copies))
+        charge(costs.shares(len(partial) * (min(needed, copies) + 1), len(needs), copies))
         partial = [
             ((*target, needed - j), (*share, j), ways * math.comb(left, j), left - j)
             for target, share, ways, left in partial

@@ -268,7 +268,8 @@ class Pool(Handful):
         if isinstance(self._plan, Joined):
             return reduce(operator.add, (pool_of(part).size() for part in self._plan.parts))
         faces = plans.faces_of([self._plan], "the size of what is left")
-        return _total_points(self._plan, faces, dict.fromkeys(faces.codes, 1))
+        with without_twin(_OR_ONE_RULE):
+            return _total_points(self._plan, faces, dict.fromkeys(faces.codes, 1))
 
     @metered()
     def largest_set(self) -> Distribution:

@@ -464,3 +464,16 @@ def test_joined_pools_may_explode():
     assert joined.count(slice(6, None)) == best.count(slice(6, None)) + d(6) // 6
     assert joined.size() == {3: 1}
     assert best + best.unique() == best.unique() + best
+
+
+def test_the_contents_of_a_state_count_toward_its_size():
+    """Each deck holds about 2 kB, so 2 MB is room for about a thousand."""
+    made = []
+
+    def discard(deck, card, count):
+        made.append(card)
+        return deck.without(*[card] * count)
+
+    with limits(outcomes=10_000), pytest.raises(LimitError, match="keep less in the state"):
+        fold(discard, Deck.standard(), Deck.standard().draw(7))
+    assert len(made) < 5000
