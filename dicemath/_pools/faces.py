@@ -61,7 +61,7 @@ def _ranking(faces: Sequence[Any], rolls: Sequence[Coded]) -> list[Hashable]:
 
 def _merged(faces: Sequence[Hashable], orders: Iterable[Sequence[Any]]) -> list[Hashable]:
     """A topological sort. Of the faces that could come next, it takes the first in `faces`."""
-    sorter = TopologicalSorter[Hashable](dict.fromkeys(faces, ()))
+    sorter: TopologicalSorter[Hashable] = TopologicalSorter(dict.fromkeys(faces, ()))
     for order in orders:
         for lower, higher in pairwise(order):
             sorter.add(higher, lower)

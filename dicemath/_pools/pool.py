@@ -5,30 +5,26 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import reduce
 from typing import Any
 
-from dicemath._base import Terms, costs
+from dicemath._base import costs
 from dicemath._base.errors import DiceError
 from dicemath._base.limits import charge, metered, without_twin
 from dicemath._base.printing import brief
 from dicemath._base.reading import read_event, read_function, read_integer, read_list
 from dicemath._base.values import Frozen, Pickled, assemble, pickled
 from dicemath._distributions.base import coded_of
-from dicemath._distributions.coded import Coded
-from dicemath._distributions.codings import INTEGERS, Coding, Labels, Numbers, Tallies
+from dicemath._distributions.codings import INTEGERS, Numbers
 from dicemath._distributions.exact import (
     AnyExactDistribution,
     Distribution,
     UnboundedDistribution,
     UsuallyFinite,
-    from_coded,
     from_results,
     from_weights,
     read_distribution,
 )
-from dicemath._distributions.exact_laws import polynomial_law
 from dicemath._distributions.tally import Tally, tallies
-from dicemath._kernels import order_statistics, polynomials, roll_graphs, sets_and_straights, walks
-from dicemath._pools import plans, thrown_dice
-from dicemath._pools.faces import Faces
+from dicemath._kernels import order_statistics, polynomials, sets_and_straights, walks
+from dicemath._pools import plans, scores, thrown_dice
 from dicemath._pools.plans import Joined, Listing, Plan, Thrown
 from dicemath._pools.rerolls import rerolled
 
@@ -199,10 +195,10 @@ class Pool(Handful):
             thrown, left = known
             charge(costs.positions(thrown.size))
             kept = [0] * thrown.size
-            kept[left.start : left.start + len(left)] = _times_kept(positions, len(left))
+            kept[left.start : left.start + len(left)] = scores.times_kept(positions, len(left))
             return thrown_dice.sum_at_ranks(thrown.kinds, kept)
         with without_twin(_OR_ONE_RULE):
-            return _sum_on_graph(self._plan, positions)
+            return scores.sum_on_graph(self._plan, positions)
 
     @metered()
     def spread(self) -> Distribution:
@@ -218,13 +214,13 @@ class Pool(Handful):
 
         faces = plans.faces_of([self._plan], "the spread")
         if not isinstance(faces.coding, Numbers):
-            raise _needs_numbers(faces.coding, "The spread")
+            raise scores.needs_numbers(faces.coding, "The spread")
         plan = self._plan
         if isinstance(plan, Thrown) and costs.is_worth_taking_ranges(len(faces.codes), plan.size):
             terms = order_statistics.spread(plan.weights(faces))
         else:
             terms = walks.positional_sum(plan.graph(faces), faces.codes, ends)
-        return _from_codes(terms, faces.coding)
+        return scores.from_codes(terms, faces.coding)
 
     # Counts.
 
@@ -249,7 +245,7 @@ class Pool(Handful):
             plan, event = thrown_dice.bounded_for(self._plan, event)
             faces = plans.faces_of([plan], "this count")
             happens = read_event(faces.coding.event(event))
-            return _total_points(
+            return scores.total_points(
                 plan, faces, {code: int(bool(happens(code))) for code in faces.codes}
             )
 
@@ -269,7 +265,7 @@ class Pool(Handful):
             return reduce(operator.add, (pool_of(part).size() for part in self._plan.parts))
         faces = plans.faces_of([self._plan], "the size of what is left")
         with without_twin(_OR_ONE_RULE):
-            return _total_points(self._plan, faces, dict.fromkeys(faces.codes, 1))
+            return scores.total_points(self._plan, faces, dict.fromkeys(faces.codes, 1))
 
     @metered()
     def largest_set(self) -> Distribution:
@@ -310,7 +306,7 @@ class Pool(Handful):
         """
         faces = plans.faces_of([self._plan], "longest_straight")
         if faces.coding is not INTEGERS:
-            raise _needs_numbers(faces.coding, "A straight")
+            raise scores.needs_numbers(faces.coding, "A straight")
         rule = sets_and_straights.straight_rule(set(plans.seen_faces([self._plan], faces)))
         terms, count = plans.like_dice(self._plan, faces)
         if terms and costs.is_worth_excluding(terms, count):
@@ -377,9 +373,6 @@ def _read_pool(value: object, operation: str) -> Plan:
     return value._plan
 
 
-# Sums on a graph.
-
-
 def _read_positions(positions: Positions) -> list[int] | slice:
     if isinstance(positions, slice):
         if positions.step == 0:
@@ -387,65 +380,3 @@ def _read_positions(positions: Positions) -> list[int] | slice:
         return positions
     listed = positions if isinstance(positions, Iterable) else [positions]
     return [read_integer(position, "A position") for position in read_list(listed, "positions")]
-
-
-def _times_kept(positions: list[int] | slice, size: int) -> list[int]:
-    """How many times each of so many dice counts, from the lowest up."""
-    kept = [0] * size
-    if isinstance(positions, slice):
-        kept[positions] = [1] * len(kept[positions])
-        return kept
-    for position in positions:
-        if not -size <= position < size:
-            raise DiceError(
-                f"A pool of {size} has no position {brief(position)}, and this pool can have that "
-                "size. Count from 0 for the lowest, or from -1 for the highest. A slice takes only "
-                "the positions that there are."
-            )
-        kept[position] += 1
-    return kept
-
-
-def _sum_on_graph(plan: Plan, positions: list[int] | slice) -> Distribution[Any]:
-    faces = plans.faces_of([plan], "this sum")
-    graph = plan.graph(faces)
-    most = max(sum(_times_kept(positions, size)) for size in roll_graphs.sizes_of(graph))
-    coding = faces.coding
-    points = faces.codes
-    if isinstance(coding, Tallies):
-        room = coding.times(0, most)
-        points = room.recode(faces.codes, coding)
-        coding = room
-    elif isinstance(coding, Labels):
-        if most > 1:
-            raise _needs_numbers(coding, "A sum")
-        points = [code + 1 for code in faces.codes]  # which leaves 0 for an empty hand
-
-    if positions == slice(None):
-        scored = roll_graphs.relabelled(graph, points, lambda value, counts: (value * counts[0],))
-        terms = walks.path_totals(scored)
-    else:
-        faces.check_ranked("Keeping dice by rank")
-        terms = walks.positional_sum(graph, points, lambda size: _times_kept(positions, size)[::-1])
-    if isinstance(coding, Labels):
-        return from_results((coding.decode(k - 1) if k else 0 for k in terms), terms.values())
-    return _from_codes(terms, coding)
-
-
-def _total_points(plan: Plan, faces: Faces, points: Mapping[int, int]) -> Distribution:
-    """The distribution of the total, where a die scores the points of its face."""
-    graph = plan.graph(faces)
-    scored = roll_graphs.relabelled(graph, faces.codes, lambda face, n: (points[face] * n[0],))
-    return from_weights(walks.path_totals(scored))
-
-
-def _from_codes(terms: Terms, coding: Coding) -> Distribution[Any]:
-    die: Distribution[Any] = from_coded(Coded(polynomial_law(terms, sum(terms.values())), coding))
-    return die
-
-
-def _needs_numbers(coding: Coding, question: str) -> TypeError:
-    return TypeError(
-        f"{coding.no_numbers(question)} Do that before the die is pooled. For cards, map the deck, "
-        "as in deck.map(lambda card: card.rank).draw(5)."
-    )

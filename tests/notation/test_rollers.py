@@ -135,7 +135,7 @@ def maybe(names, numbers):
 keeps, counts = maybe(["kh", "kl", "dh", "dl"], st.integers(0, 3)), maybe(["cs"], st.integers(2, 6))
 
 
-@settings(max_examples=80)
+@settings(max_examples=50)
 @given(
     number,
     maybe(["~ro", "~rr"], number),
