@@ -240,9 +240,10 @@ class Labels(Coding):
     def event(self, event: Any) -> Event[int]:
         is_plain = isinstance(event, int | str) and not isinstance(event, bool)
         if is_plain and all(isinstance(outcome, tuple) for outcome in self.outcomes):
+            part = next((k.index(event) for k in self.outcomes if event in k), 0)
             raise TypeError(
                 f"The outcomes are tuples, such as {brief(self.outcomes[0])}, and {brief(event)} "
-                f"is not one. For one part, give a predicate: lambda k: k[0] == {brief(event)}."
+                f"is not one. For a part, give a predicate: lambda k: k[{part}] == {brief(event)}."
             )
         return super().event(event)
 

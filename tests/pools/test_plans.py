@@ -358,7 +358,7 @@ def test_a_faulty_rule_is_named_with_its_face_and_state(pool):
         (lambda: fold(record, ()), TypeError, "then a pool"),
         (lambda: fold(record, FIVE, FIVE), TypeError, "first state"),
         (lambda: Deck(d(6)), TypeError, r"Deck\(list"),
-        (lambda: Deck.standard().draw(2).count(14), TypeError, "tuples.*predicate"),
+        (lambda: Deck.standard().draw(2).count("S"), TypeError, r"tuples.*k\[1\] == "),
         (lambda: FIVE.reroll(lambda roll: [], 10**9), LimitError, "work"),
         (lambda: fold(record, (), "5d6"), TypeError, r"Pool\("),
         (lambda: fold(record, (), Deck([1])), TypeError, "draw"),
