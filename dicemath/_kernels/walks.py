@@ -50,6 +50,15 @@ def path_totals(graph: Graph) -> Terms:
     return {low + total: weight for total, weight in encoding.decode(sums[None]).items()}
 
 
+def total_points(graph: Graph, points: Sequence[int]) -> Terms:
+    """The weights of the total, where each die in the `i`th layer scores `points[i]`.
+
+    >>> total_points(roll_graphs.thrown([({1: 1, 2: 1}, 2)], [2, 1]), points=[1, 0])
+    {0: 1, 1: 2, 2: 1}
+    """
+    return path_totals(roll_graphs.relabelled(graph, points, lambda each, n: (each * n[0],)))
+
+
 def _has_numeric_ways(layer: Layer) -> bool:
     return all(type(ways) is int for moves in layer.values() for _, _, ways in moves)
 

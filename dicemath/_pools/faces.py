@@ -29,7 +29,8 @@ class CodedDice:
                 self.coding = Labels(_ranking(self.coding.outcomes, rolls))
             except CycleError as error:
                 self._in_dispute = error.args[1]
-            self.laws = [coded.recoded(arithmetic, roll, self.coding) for roll in rolls]
+            else:
+                self.laws = [coded.recoded(arithmetic, roll, self.coding) for roll in rolls]
 
     def check_ranked(self, question: str) -> None:
         """Refuse a question about higher and lower, if the faces have no one ranking."""

@@ -4,7 +4,6 @@
 for those that are left.
 """
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
@@ -43,7 +42,8 @@ from dicemath._pools.modifiers import (
     contribution_with_explosion,
     score,
 )
-from dicemath._pools.pool import Pool
+from dicemath._pools.plans import Thrown
+from dicemath._pools.pool import Pool, pool_of
 
 # Each kind of die, with how many there are.
 Kinds: TypeAlias = Sequence[tuple[ExactDistribution, int]]
@@ -265,10 +265,7 @@ def _contribution(fresh: FreshDice, modifiers: Sequence[Modifier]) -> Contributi
 
 def _pool_after(kinds: Kinds, fresh: FreshDice, modifiers: Sequence[Modifier]) -> Pool:
     """The pool of what each die adds, under modifiers that leave the dice independent."""
-    counts: Counter[ExactDistribution] = Counter()
-    for die, count in kinds:
-        counts[single_die(die, fresh, modifiers)] += count
-    return Pool(counts)
+    return pool_of(Thrown.of((single_die(die, fresh, modifiers), count) for die, count in kinds))
 
 
 # Keeps and drops by rank
@@ -338,11 +335,8 @@ def _on_graph(
         return from_generating_function(
             _sum_over_paths(graph, faces, _contribution(fresh, independent))
         )
-
-    def points(face: int, counts: roll_graphs.Counts) -> roll_graphs.Counts:
-        return ((score(independent, face) or 0) * counts[0],)
-
-    return from_weights(walks.path_totals(roll_graphs.relabelled(graph, faces, points)))
+    points = [score(independent, face) or 0 for face in faces]
+    return from_weights(walks.total_points(graph, points))
 
 
 def _sum_over_paths(

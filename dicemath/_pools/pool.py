@@ -245,9 +245,8 @@ class Pool(Handful):
             plan, event = thrown_dice.bounded_for(self._plan, event)
             faces = plans.faces_of([plan], "this count")
             happens = read_event(faces.coding.event(event))
-            return scores.total_points(
-                plan, faces, {code: int(bool(happens(code))) for code in faces.codes}
-            )
+            points = [int(bool(happens(code))) for code in faces.codes]
+            return from_weights(walks.total_points(plan.graph(faces), points))
 
     @metered()
     def size(self) -> Distribution:
@@ -265,7 +264,7 @@ class Pool(Handful):
             return reduce(operator.add, (pool_of(part).size() for part in self._plan.parts))
         faces = plans.faces_of([self._plan], "the size of what is left")
         with without_twin(_OR_ONE_RULE):
-            return scores.total_points(self._plan, faces, dict.fromkeys(faces.codes, 1))
+            return from_weights(walks.total_points(self._plan.graph(faces), [1] * len(faces.codes)))
 
     @metered()
     def largest_set(self) -> Distribution:

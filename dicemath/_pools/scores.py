@@ -1,6 +1,5 @@
 """Sums over the dice of any plan, which are worked out along its graph of rolls."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from dicemath._base import Terms
@@ -12,12 +11,10 @@ from dicemath._distributions.exact import (
     Distribution,
     from_coded,
     from_results,
-    from_weights,
 )
 from dicemath._distributions.exact_laws import polynomial_law
 from dicemath._kernels import roll_graphs, walks
 from dicemath._pools import plans
-from dicemath._pools.faces import Faces
 from dicemath._pools.plans import Plan
 
 
@@ -41,34 +38,29 @@ def times_kept(positions: list[int] | slice, size: int) -> list[int]:
 def sum_on_graph(plan: Plan, positions: list[int] | slice) -> Distribution[Any]:
     faces = plans.faces_of([plan], "this sum")
     graph = plan.graph(faces)
-    most = max(sum(times_kept(positions, size)) for size in roll_graphs.sizes_of(graph))
+
+    def most_dice_added() -> int:
+        return max(sum(times_kept(positions, size)) for size in roll_graphs.sizes_of(graph))
+
     coding = faces.coding
     points = faces.codes
     if isinstance(coding, Tallies):
-        room = coding.times(0, most)
+        room = coding.times(0, most_dice_added())
         points = room.recode(faces.codes, coding)
         coding = room
     elif isinstance(coding, Labels):
-        if most > 1:
+        if most_dice_added() > 1:
             raise needs_numbers(coding, "A sum")
         points = [code + 1 for code in faces.codes]  # which leaves 0 for an empty hand
 
     if positions == slice(None):
-        scored = roll_graphs.relabelled(graph, points, lambda value, counts: (value * counts[0],))
-        terms = walks.path_totals(scored)
+        terms = walks.total_points(graph, points)
     else:
         faces.check_ranked("Keeping dice by rank")
         terms = walks.positional_sum(graph, points, lambda size: times_kept(positions, size)[::-1])
     if isinstance(coding, Labels):
         return from_results((coding.decode(k - 1) if k else 0 for k in terms), terms.values())
     return from_codes(terms, coding)
-
-
-def total_points(plan: Plan, faces: Faces, points: Mapping[int, int]) -> Distribution:
-    """The distribution of the total, where a die scores the points of its face."""
-    graph = plan.graph(faces)
-    scored = roll_graphs.relabelled(graph, faces.codes, lambda face, n: (points[face] * n[0],))
-    return from_weights(walks.path_totals(scored))
 
 
 def from_codes(terms: Terms, coding: Coding) -> Distribution[Any]:
