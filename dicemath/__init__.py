@@ -11,7 +11,6 @@ from dicemath._base.limits import limits
 from dicemath._base.order import Comparison
 from dicemath._chains.chain import Chain
 from dicemath._choices.game import Game
-from dicemath._choices.rules import Maximize, Minimize
 from dicemath._distributions.compare import compare
 from dicemath._distributions.display import as_decimal, as_percent
 from dicemath._distributions.exact import Distribution, UnboundedDistribution, d
@@ -42,6 +41,7 @@ from dicemath._problems.waiting_times import (
     wait_for_pattern,
     wait_for_run,
 )
+from dicemath._states.choice import Maximize, Minimize
 
 __version__ = "0.1.0"
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
 from dicemath import Chain, DiceError, LimitError, floats, limits
-from dicemath.floats import _elimination
+from dicemath._sparse import fundamental
 from tests.oversized import tangled
 
 
@@ -73,15 +73,15 @@ def test_each_method_matches_the_exact_inverse(method, chances):
     rounded = np.array(chances, float)
     with pytest.MonkeyPatch.context() as patch:
         if method != "chosen":
-            patch.setattr(_elimination, "_sparse_lu", lambda *_: None)
+            patch.setattr(fundamental.FundamentalMatrix, "_lu", (None, 1))
             is_sparse = method == "sparse"
-            patch.setattr(_elimination.costs, "sparse_pivot_is_worthwhile", lambda *_: is_sparse)
+            patch.setattr(fundamental.costs, "sparse_pivot_is_worthwhile", lambda *_: is_sparse)
         if method == "halved":
-            patch.setattr(_elimination, "_SMALL_BLOCK", 1)
-        found = _elimination.FundamentalMatrix(csr_array(rounded[:, :size]), rounded[:, size])
-    for i, unit in enumerate(np.eye(size)):
-        assert found.visits(unit) == close(inverse[i])
-        assert found.totals(unit) == close(inverse[:, i])
+            patch.setattr(fundamental, "_SMALL_BLOCK", 1)
+        found = fundamental.FundamentalMatrix(csr_array(rounded[:, :size]), rounded[:, size])
+        for i, unit in enumerate(np.eye(size)):
+            assert found.visits(unit) == close(inverse[i])
+            assert found.totals(unit) == close(inverse[:, i])
 
 
 def test_a_tangle_is_solved_partly_sparse_and_partly_dense():

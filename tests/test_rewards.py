@@ -139,8 +139,8 @@ def test_the_total_matches_stepping(game, pay):
 
 @both_kinds
 def test_a_total_on_a_large_board_needs_no_generating_function(kind):
-    board = SnakesAndLadders.classic().chain._space
-    chain = kind(0, lambda square: board.row(square)[0] or None)
+    board = SnakesAndLadders.classic().chain._space.rows()
+    chain = kind(0, lambda square: board[square][0] or None)
     turns = chain.total(lambda square: square < 100)
     assert [turns[22], turns.variance()] == [
         near(chain.length()[22]),

@@ -32,7 +32,7 @@ _DEFAULTS: dict[str, float] = {
     "outcomes": 1_000_000,
     "digits": 1_000_000,
     "work": 10_000_000_000,
-    "states": 50_000,
+    "states": 250_000,
 }
 _UNITS = {
     "text_length": "characters",
@@ -129,14 +129,19 @@ def times_the_default(name: str) -> float:
     return _limits.get()[name] / _DEFAULTS[name]
 
 
+def allowed(name: str, stretch: float = 1) -> float:
+    """The named limit, times `stretch` for things that are small."""
+    return _limits.get()[name] * stretch
+
+
 def is_within(name: str, needed: float, stretch: float = 1) -> bool:
-    return needed <= _limits.get()[name] * stretch
+    return needed <= allowed(name, stretch)
 
 
-def check(name: str, needed: float, unit: str = "", stretch: float = 1) -> None:
-    """Refuse if `needed` is past the named limit, times `stretch` for things that are small."""
+def check(name: str, needed: float, unit: str = "", stretch: float = 1, hint: str = "") -> None:
+    """Refuse if `needed` is more than is `allowed`. A `hint` is a way to need less."""
     if needed > _limits.get()[name] * stretch:
-        _refuse(name, needed, unit, stretch)
+        _refuse(name, needed, unit, stretch, hint)
 
 
 def check_small(outcomes: int, total: int) -> None:
@@ -148,7 +153,9 @@ def check_small(outcomes: int, total: int) -> None:
         charge(1500 * outcomes)
 
 
-def _refuse(name: str, needed: float, unit: str = "", stretch: float = 1) -> NoReturn:
+def _refuse(
+    name: str, needed: float, unit: str = "", stretch: float = 1, hint: str = ""
+) -> NoReturn:
     limit = f"the limit {name}={_limits.get()[name]:_}"
     need = f"This needs {_amount(needed)} or more {unit or _UNITS[name]}"
     enough = capped(needed) / stretch  # the least value of the limit that would allow it
@@ -168,7 +175,7 @@ def _refuse(name: str, needed: float, unit: str = "", stretch: float = 1) -> NoR
         way_out = f"Ask for less, or raise it: `with dicemath.limits({name}=10**{exponent}):`."
     meter = _meter.get()
     advice = meter.advice if meter and name in _OUT_OF_REACH else ""  # the limits on size
-    raise LimitError(f"{cause} {way_out}", name, needed, advice)
+    raise LimitError(f"{cause} {way_out} {hint}".rstrip(), name, needed, advice)
 
 
 def _amount(size: float) -> str:

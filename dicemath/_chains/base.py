@@ -12,7 +12,7 @@ from functools import wraps
 from typing import Any, ClassVar, Generic, TypeVar, cast
 
 from dicemath._base import Quotient, progress
-from dicemath._base.errors import DiceError
+from dicemath._base.errors import DiceError, LimitError
 from dicemath._base.frames import is_series
 from dicemath._base.limits import metered
 from dicemath._base.printing import brief
@@ -26,21 +26,12 @@ from dicemath._base.reading import (
 )
 from dicemath._base.values import Conditional, Conditions, assemble, assuming
 from dicemath._chains.matrices import Matrix, matrix_space
-from dicemath._chains.states import (
-    Moves,
-    State,
-    StateSpace,
-    Step,
-    TransitionGraph,
-    Transitions,
-    Weight,
-    checked,
-    checked_row,
-    read_step,
-)
+from dicemath._chains.states import StateSpace
+from dicemath._chains.transitions import TransitionGraph
 from dicemath._distributions.base import BaseDistribution
 from dicemath._distributions.conditions import conditions_of
 from dicemath._kernels import quotients
+from dicemath._states.reading import Moves, State, Step, Transitions, Weight, checked, checked_row
 
 Value = TypeVar("Value")
 TableKind = TypeVar("TableKind")
@@ -92,7 +83,7 @@ class BaseChain(Explorer, Generic[Value, TableKind, Length]):
     _table: Callable[[dict[State, Value]], TableKind]
 
     def __init__(self, start: Hashable | Mapping[State, Any], step: Step) -> None:
-        vars(self)["_space"] = StateSpace(start, read_step(step), self._read_row, self._stretch)
+        vars(self)["_space"] = StateSpace(start, step, self._read_row, self._stretch)
 
     @abstractmethod
     def _after(self, stops: dict[int, Weight]) -> dict[State, Value]:
@@ -119,6 +110,9 @@ class BaseChain(Explorer, Generic[Value, TableKind, Length]):
     def _length(self, graph: TransitionGraph, ends: list[int]) -> Length: ...
 
     @abstractmethod
+    def _unexplored_length(self) -> Length: ...
+
+    @abstractmethod
     def _long_run(self, graph: TransitionGraph) -> list[Value]: ...
 
     @classmethod
@@ -132,12 +126,13 @@ class BaseChain(Explorer, Generic[Value, TableKind, Length]):
     ) -> ChainKind:
         """The chain whose transition matrix has a row of weights for each state.
 
-        `rows` is a list of lists, a numpy or sympy matrix, a DataFrame or a dict of dicts. The
-        states are numbered from 0, unless the rows have labels or `states` names them.
+        `rows` is a list of lists, a numpy, scipy or sympy matrix, a DataFrame or a dict of dicts.
+        The states are numbered from 0, unless the rows have labels or `states` names them.
         `normalize` scales each row to sum to 1.
 
         `start` is a state, or weights in the form of a row. Raises `DiceError` if the matrix is not
-        square, a weight is negative, or a row of probabilities does not sum to 1.
+        square, a weight is negative, a row of probabilities does not sum to 1, or play can reach a
+        row of zeros.
 
         >>> from dicemath import Chain
         >>> rows = [["1/2", "1/4", "1/4"], [0, 1, 0], [0, 0, 1]]
@@ -148,6 +143,8 @@ class BaseChain(Explorer, Generic[Value, TableKind, Length]):
         def read_row(moves: Moves) -> Transitions:
             with suppress(DiceError):
                 return cls._read_matrix_row(moves, normalize)
+            if not any(numerator for numerator, _ in map(cls._read_number, dict(moves).values())):
+                return {}, 1
             cls._read_matrix_row(moves, True)  # which raises again, unless only the sum is wrong
             total = quotients.add_all(map(cls._read_number, dict(moves).values()))
             raise DiceError(
@@ -158,9 +155,11 @@ class BaseChain(Explorer, Generic[Value, TableKind, Length]):
         return assemble(cls, _space=matrix_space(rows, start, states, read_row, cls._stretch))
 
     @classmethod
-    def _with_stated_ends(cls: type[ChainKind], start: object, step: Step) -> ChainKind:
-        """The chain that ends only where `step` gives None. Where it stays put, it is stuck."""
-        space = StateSpace(start, step, cls._read_row, cls._stretch, stated_ends=True)
+    def _of_game(
+        cls: type[ChainKind], start: object, step: Step, is_stuck: Callable[[State], bool]
+    ) -> ChainKind:
+        """The chain in which a state that leads only to itself is no end, if it `is_stuck`."""
+        space = StateSpace(start, step, cls._read_row, cls._stretch, is_stuck=is_stuck)
         return assemble(cls, _space=space)
 
     @question
@@ -236,14 +235,22 @@ class BaseChain(Explorer, Generic[Value, TableKind, Length]):
         """The distribution of the absorption time: the number of steps until the game ends.
 
         `given` conditions it on an event about the end state. Raises `DiceError` if no end is in
-        that event, and without it, `NeverEndsError` if play can go on for ever.
+        that event, and without it, `NeverEndsError` if play can go on for ever. If the states are
+        endless, the result has its probabilities, and a mean raises `LimitError`.
 
         >>> from dicemath import Chain
         >>> ruin = Chain(1, lambda n: {n - 1: 1, n + 1: 1} if 0 < n < 4 else None)
         >>> ruin.length()[3], ruin.length(given=4).mean()
         (1/4, 5)
         """
-        graph = self._space.graph
+        try:
+            graph = self._space.graph
+        except LimitError:
+            if given is not None or not self._space.has_met_an_end():
+                raise
+            return assuming(
+                self._unexplored_length(), self._conditions | self._conditions_of_steps()
+            )
         ends = None if given is None else {graph.states[i] for i in graph.ends(given)}
         return self._length_until(ends)
 

@@ -1,7 +1,8 @@
 """`Chain`, a Markov chain with exact answers."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cache, partial
+from itertools import compress, count
 from typing import Any
 
 from dicemath._base import Quotient, algebra, costs, is_numeric, progress
@@ -10,19 +11,22 @@ from dicemath._base.exact import Exact
 from dicemath._base.formulas import Symbol
 from dicemath._base.limits import Pace, charge
 from dicemath._base.reading import Number, has_plain_weights, read_number
-from dicemath._base.values import Conditions, Pickled, assemble, assuming, pickled
+from dicemath._base.values import Conditions, Pickled, assuming, pickled
 from dicemath._chains.base import BaseChain, T, graph_of, steps_foreseen
 from dicemath._chains.length import length_law, matrix_of, start_of
-from dicemath._chains.states import Moves, State, StateSpace, TransitionGraph, Transitions
 from dicemath._chains.substitution import Question, remembering
 from dicemath._chains.totals import total_law
+from dicemath._chains.transitions import TransitionGraph
+from dicemath._chains.unexplored import UnexploredLength
 from dicemath._distributions import weights
 from dicemath._distributions.conditions import DIVISOR, WEIGHT, conditions_on, substituted
 from dicemath._distributions.exact import Distribution, UsuallyFinite, from_law, outcome_weights
 from dicemath._distributions.table import Table, table_of
 from dicemath._distributions.weights import value_of
-from dicemath._kernels import markov, quotients
+from dicemath._kernels import lumping, markov, quotients
 from dicemath._kernels.markov import TransitionMatrix, Vector
+from dicemath._states.graph import merged
+from dicemath._states.reading import Moves, State, Transitions
 
 
 def read_row(moves: Moves, normalize: bool = False) -> Transitions:
@@ -60,8 +64,8 @@ class Chain(BaseChain[Exact, Table, UsuallyFinite]):
     _value = staticmethod(value_of)
 
     def _after(self, stops: dict[int, int]) -> dict[State, Exact]:
-        space = self._space
-        playing, total = space.numbered_start
+        graph, horizon = self._space.explore(within=0), 0
+        playing, total = graph.start, graph.start_total
         unstopped = sum(stops.values())
         total *= unstopped
         settled: dict[int, Quotient] = {}
@@ -78,33 +82,38 @@ class Chain(BaseChain[Exact, Table, UsuallyFinite]):
                     charge(costs.outflow(len(playing), total.bit_length()))
                     settle(playing, stops[done])
                     unstopped -= stops[done]
-                ended = dict.fromkeys(filter(space.is_end, playing))
+                if done == horizon and graph.frontier:  # states keep their places as it grows
+                    horizon = min(2 * done + 1, last)
+                    graph = self._space.explore(within=horizon)
+                ended = dict.fromkeys(state for state in playing if not graph.rows[state])
                 settle(ended, unstopped)
                 playing = {state: weight for state, weight in playing.items() if state not in ended}
                 if not playing:
                     break
-                playing, growth = markov.advance(playing, space.numbered_row)
+                playing, growth = markov.advance(playing, matrix_of(graph))
                 total *= growth
-                pace.expect(steps_foreseen(last, done + 1, has_looped=done >= space.states_seen))
+                pace.expect(steps_foreseen(last, done + 1, has_looped=done >= len(graph.rows)))
                 advance()
         settle(playing, unstopped)
         base = quotients.prime_base(total)
-        return {space.states[i]: value_of(chance, base) for i, chance in settled.items()}
+        return {graph.states[i]: value_of(chance, base) for i, chance in settled.items()}
 
     def _visits(self, graph: TransitionGraph, states: Iterable[int]) -> list[Exact]:
         visits = _visits(graph)
         return [value_of(visits[i]) for i in states]
 
     def _total_visits(self, graph: TransitionGraph, states: list[int]) -> Exact:
-        counted = set(states)
-        visits = markov.visits(matrix_of(graph), graph.leading_to(states), start_of(graph))
-        return value_of(quotients.add_all(mean for i, mean in visits if i in counted))
+        graph, is_counted = _lumped(graph, _marked(graph, states))
+        on_the_way = graph.leading_to(compress(count(), is_counted))
+        visits = markov.visits(matrix_of(graph), on_the_way, start_of(graph))
+        return value_of(quotients.add_all(mean for i, mean in visits if is_counted[i]))
 
     def _mean_total(
         self, graph: TransitionGraph, rewards: list[Quotient], discount: Quotient
     ) -> Exact:
         """A discount acts as the probability that the game goes on after each step."""
         going_on, whole = discount
+        graph, rewards = _lumped(graph, rewards)
         rows = [{j: weight * going_on for j, weight in row.items()} for row in graph.rows]
         matrix = TransitionMatrix(rows, [total * whole for total in graph.totals])
         visits = markov.visits(matrix, graph.transient + graph.recurrent, start_of(graph))
@@ -112,10 +121,14 @@ class Chain(BaseChain[Exact, Table, UsuallyFinite]):
         return value_of(quotients.add_all(earned))
 
     def _total(self, graph: TransitionGraph, rewards: list[int]) -> UsuallyFinite:
-        return from_law(total_law(graph, rewards))
+        return from_law(total_law(*_lumped(graph, rewards)))
 
     def _length(self, graph: TransitionGraph, ends: list[int]) -> UsuallyFinite:
-        return from_law(length_law(graph, ends))
+        graph, is_goal = _lumped(graph, _marked(graph, ends))
+        return from_law(length_law(graph, list(compress(count(), is_goal))))
+
+    def _unexplored_length(self) -> UsuallyFinite:
+        return from_law(UnexploredLength(self._space))
 
     def _long_run(self, graph: TransitionGraph) -> list[Exact]:
         values = visits_and_shares(graph)
@@ -142,8 +155,10 @@ class Chain(BaseChain[Exact, Table, UsuallyFinite]):
 
     def _formulas(self) -> list[Exact]:
         """The probabilities that have symbols, in the rows that have been asked for."""
-        rows = (each for each in self._space.rows_seen() if not is_numeric(each[0]))
-        return list(map(value_of, {(w, total) for row, total in rows for w in row.values()}))
+        dice = (
+            die for die in self._space.dice_seen() if not is_numeric(dict(enumerate(die.weights)))
+        )
+        return list(map(value_of, {(weight, die.total) for die in dice for weight in die.weights}))
 
     def _substituted(self, values: Mapping[Symbol, Number]) -> "Chain":
         conditions = substituted(self._conditions | self._space.conditions, values)
@@ -156,7 +171,7 @@ class Chain(BaseChain[Exact, Table, UsuallyFinite]):
             return result
 
         start, rows = self._converted(with_values)
-        return assuming(_chain_of(start, rows, self._space.has_stated_ends), conditions)
+        return assuming(_chain_of(start, rows, self._space.is_stuck), conditions)
 
     def _converted(
         self, convert: Callable[[Exact], T]
@@ -167,15 +182,42 @@ class Chain(BaseChain[Exact, Table, UsuallyFinite]):
             targets, total = row
             return {state: convert(value_of((w, total))) for state, w in targets.items()}
 
-        rows = {state: converted(self._space.row(state)) for state in self._space.graph.states}
+        rows = {state: converted(row) for state, row in self._space.rows().items()}
         return converted(self._space.start), rows
 
     def __reduce__(self) -> Pickled:
-        return pickled("Chain/2", *self._converted(weights.saved), self._space.has_stated_ends)
+        return pickled("Chain/3", *self._converted(weights.saved), self._space.stuck())
 
     def __reduce_ex__(self, protocol: object) -> Any:
         graph_of(self)  # which meets every condition
         return BaseChain.__reduce_ex__(assuming(self, self._space.conditions), protocol)
+
+
+def _marked(graph: TransitionGraph, states: Iterable[int]) -> list[bool]:
+    return list(map(set(states).__contains__, range(len(graph.rows))))
+
+
+def _lumped(graph: TransitionGraph, labels: list[T]) -> tuple[TransitionGraph, list[T]]:
+    """The smallest chain whose runs of labels are as likely as in this one, and its labels."""
+    if max(map(len, graph.transient + graph.recurrent)) < costs.FEW_TO_LUMP or not graph.is_numeric:
+        return graph, labels
+    block_of = lumping.coarsest_partition(matrix_of(graph), labels)
+    member_of = {block: state for state, block in reversed(list(enumerate(block_of)))}
+    if len(member_of) == len(labels):
+        return graph, labels
+    members = [member_of[block] for block in range(len(member_of))]
+
+    def by_block(row: dict[int, int]) -> dict[int, int]:
+        return merged([block_of[target] for target in row], list(row.values()))
+
+    lumped = TransitionGraph(
+        [graph.states[i] for i in members],
+        [by_block(graph.rows[i]) for i in members],
+        [graph.totals[i] for i in members],
+        by_block(graph.start),
+        graph.start_total,
+    )
+    return lumped, [labels[i] for i in members]
 
 
 def _visits(graph: TransitionGraph) -> Vector:
@@ -197,21 +239,27 @@ def visits_and_shares(graph: TransitionGraph) -> Vector:
 
 
 def _chain_of(
-    start: dict[State, Exact], rows: dict[State, dict[State, Exact]], stated_ends: bool
+    start: dict[State, Exact],
+    rows: dict[State, dict[State, Exact]],
+    is_stuck: Callable[[State], bool],
 ) -> Chain:
-    steps = {state: row for state, row in rows.items() if row}
-    space = StateSpace(start, steps.get, read_row, stated_ends=stated_ends)
-    return assemble(Chain, _space=space)
+    return Chain._of_game(start, {state: row for state, row in rows.items() if row}.get, is_stuck)
+
+
+def stuck_test(stuck: Collection[State] | bool) -> Callable[[State], bool]:
+    """A pickle lists the states that are stuck, or says whether all that stay put are."""
+    return (lambda state: stuck) if isinstance(stuck, bool) else set(stuck).__contains__
 
 
 def restore(
     start: dict[State, weights.Saved],
     rows: dict[State, dict[State, Any]],
-    stated_ends: bool = False,
+    stuck: Collection[State] | bool = False,
 ) -> Chain:
     def restored(row: dict[State, weights.Saved]) -> dict[State, Exact]:
         return {state: algebra.exact(*weights.restored(data)) for state, data in row.items()}
 
-    chain = _chain_of(restored(start), {s: restored(row) for s, row in rows.items()}, stated_ends)
+    steps = {state: restored(row) for state, row in rows.items()}
+    chain = _chain_of(restored(start), steps, stuck_test(stuck))
     graph_of(chain)  # explore now, while loading has the limits lifted
     return chain

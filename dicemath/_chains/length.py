@@ -7,15 +7,22 @@ from linear systems.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import islice
 from typing import Any
 
 from dicemath._base import Quotient, costs
-from dicemath._base.limits import Pace, expect, metered
-from dicemath._chains.states import TransitionGraph
-from dicemath._distributions.exact_laws import ExactLaw, LazyLaw, Recipe, polynomial_law
+from dicemath._base.limits import Pace, expect, metered, times_the_default
+from dicemath._chains.transitions import TransitionGraph
+from dicemath._distributions.exact_laws import (
+    ExactLaw,
+    LazyLaw,
+    PolynomialLaw,
+    Recipe,
+    polynomial_law,
+)
+from dicemath._distributions.lazy_laws import DeferredPolynomial
 from dicemath._kernels import encodings, graphs, markov, polynomials, quotients
 from dicemath._kernels.graphs import Component
 from dicemath._kernels.markov import TransitionMatrix, Vector
@@ -51,9 +58,28 @@ def length_law(graph: TransitionGraph, ends: list[int]) -> ExactLaw:
     longest = graph.most_steps(ends, on_the_way)
     if longest is None:
         return law
-    # Play thins out as games end, so the later steps are cheaper than the pace suggests.
-    weights, _ = quotients.common(list(law.arrivals(planned=longest // 3)))
-    return polynomial_law(encodings.sparse(weights), sum(weights))
+
+    def listed() -> PolynomialLaw:
+        # Play thins out as games end, so the later steps are cheaper than the pace suggests.
+        weights, _ = quotients.common(list(law.arrivals(planned=longest // 3)))
+        return polynomial_law(encodings.sparse(weights), sum(weights))
+
+    return bounded_law(graph, listed, law.raw_moment, lambda: (law.low, longest))
+
+
+def bounded_law(
+    graph: TransitionGraph,
+    listed: Callable[[], PolynomialLaw],
+    raw_moment: Callable[[int], Quotient],
+    bounds: Callable[[], tuple[int, int]],
+) -> PolynomialLaw:
+    """A large game's probabilities take far longer than its moments, so they wait to be asked for.
+
+    They do not if the limit on work has been raised, since it may be lower again by then.
+    """
+    if len(graph.rows) < costs.FEW_TO_DEFER or times_the_default("work") > 1:
+        return listed()
+    return DeferredPolynomial(metered("Chain")(listed), raw_moment, *bounds(), graph.is_numeric)
 
 
 class GameLength(LazyLaw):
@@ -80,14 +106,14 @@ class GameLength(LazyLaw):
 
         The caller means to read about `planned` of them, and is refused early if that cannot fit.
         """
-        rows, totals = matrix_of(self._graph)
+        matrix = matrix_of(self._graph)
         weights = self._graph.start
         total = self._graph.start_total
         pace = Pace()
         while weights:
             yield sum(weight for i, weight in weights.items() if i in self._ends), total
             alive = {i: weight for i, weight in weights.items() if i in self._alive}
-            weights, growth = markov.advance(alive, lambda i: (rows[i], totals[i]))
+            weights, growth = markov.advance(alive, matrix)
             total *= growth
             planned -= 1
             pace.expect(planned)

@@ -1,16 +1,19 @@
 """Reading a transition matrix, in the shapes that textbooks and programs give one."""
 
-import math
-from collections.abc import Callable, Iterable, Mapping, Sized
+from collections.abc import Iterable, Mapping, Sized
+from itertools import pairwise
 from typing import Any, TypeAlias
 
+from dicemath._base import costs
 from dicemath._base.errors import DiceError
 from dicemath._base.frames import by_label, has_row_numbers, is_frame, is_series, labelled_rows
 from dicemath._base.keys import canonical, is_hashable, read_key
 from dicemath._base.limits import check
 from dicemath._base.printing import brief
 from dicemath._base.reading import read_list
-from dicemath._chains.states import Moves, State, StateSpace, Transitions, checked_row
+from dicemath._chains.states import StateSpace
+from dicemath._kernels import graphs
+from dicemath._states.reading import ReadRow, State, checked_row
 
 Matrix: TypeAlias = Iterable[Any] | Any  # numpy and sympy are only duck types here
 
@@ -19,10 +22,10 @@ def matrix_space(
     matrix: Matrix,
     start: object,
     names: Iterable[State] | None,
-    read_row: Callable[[Moves], Transitions],
+    read_row: ReadRow,
     stretch: int = 1,
 ) -> StateSpace:
-    """The chain with these rows. Every row is checked, whether or not play can get there."""
+    """The chain with these rows. Each is checked, but one that is out of reach may be all zeros."""
     states, rows = _states_and_rows(matrix, names)
     own_states = {read_key(state, "A state"): state for state in states}
     if len(own_states) < len(states):
@@ -39,7 +42,7 @@ def matrix_space(
                 )
         return {own_states[canonical(state)]: weights[state] for state in row}
 
-    steps: dict[State, Moves] = {
+    steps = {
         state: read(entries, f"Row {brief(state)}")
         for state, entries in zip(states, rows)
         if entries is not None
@@ -49,6 +52,15 @@ def matrix_space(
         has_all = isinstance(start, Sized) and len(start) == len(states)
         is_one_state = isinstance(start, str) or not has_all
     first = read({start: 1} if is_one_state else start, "The start")
+    if not first:
+        raise DiceError("The start is all zeros. Give a weight to one state or more.")
+    if not all(steps.values()):
+        for state, *_ in graphs.components_from(first, lambda state: steps.get(state, ())):
+            if steps.get(state) == {}:
+                raise DiceError(
+                    f"Row {brief(state)} is all zeros, and play can get there. If it is an end, "
+                    "put 1 on its diagonal."
+                )
     return StateSpace(first, steps.get, read_row, stretch, declared=states)
 
 
@@ -57,11 +69,12 @@ def _states_and_rows(
 ) -> tuple[list[State], list[Any]]:
     if is_frame(matrix):
         matrix = labelled_rows(matrix)
-    if isinstance(matrix, Mapping):
+    is_sparse = hasattr(matrix, "tocsr")  # as all of scipy's are, though one kind is a dict too
+    if isinstance(matrix, Mapping) and not is_sparse:
         if names is not None:
             raise TypeError("The labels of the rows are the states. Leave states out.")
         return list(matrix), list(matrix.values())
-    rows = _listed(matrix, "The matrix")
+    rows = _sparse_rows(matrix) if is_sparse else _listed(matrix, "The matrix")
     if not rows:
         raise DiceError("The matrix has no rows. Give one for each state.")
     if isinstance(names, str):
@@ -71,13 +84,26 @@ def _states_and_rows(
         raise DiceError(
             f"There are {len(states)} states and {len(rows)} rows. Give one state for each row."
         )
+    if is_sparse:
+        rows = [{states[j]: weight for j, weight in row} for row in rows]
     return states, rows
+
+
+def _sparse_rows(matrix: Any) -> list[Any]:
+    """The (column, weight) pairs of each row."""
+    if matrix.shape != (matrix.shape[0],) * 2:
+        raise DiceError(f"The matrix has shape {matrix.shape}. Give it a column for each row.")
+    check("states", matrix.shape[0], "rows", costs.FLOAT_STATES_PER_STATE)
+    matrix = matrix.tocsr(copy=True)
+    matrix.sum_duplicates()
+    entries = list(zip(matrix.indices.tolist(), matrix.data.tolist()))
+    return [entries[start:stop] for start, stop in pairwise(matrix.indptr.tolist())]
 
 
 def _by_state(entries: object, states: list[State], name: str) -> Mapping[State, Any]:
     if is_series(entries) and (0 in states or not has_row_numbers(entries)):
         entries = by_label(entries)
-    if isinstance(entries, Mapping):
+    if isinstance(entries, Mapping) and not hasattr(entries, "toarray"):
         return entries
     listed = _listed(entries, name)
     if listed and all(isinstance(part, list) for part in listed):  # a matrix of one row or column
@@ -92,7 +118,6 @@ def _by_state(entries: object, states: list[State], name: str) -> Mapping[State,
 
 def _listed(values: Any, name: str) -> list[Any]:
     """numpy's and sympy's `tolist` gives nested lists of plain numbers."""
-    if hasattr(values, "toarray"):  # as scipy's sparse matrices have
-        check("outcomes", math.prod(values.shape), "entries (a dict of dicts is sparse)", 10)
+    if hasattr(values, "toarray"):  # one row of a sparse matrix
         values = values.toarray()
     return read_list(values.tolist() if hasattr(values, "tolist") else values, name)

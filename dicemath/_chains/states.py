@@ -1,270 +1,123 @@
-"""Exploring a chain's state space from its step function, for exact and float chains."""
+"""A chain's states, and the part of them that a question needs."""
 
 import math
 import operator
-import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
-from itertools import filterfalse
-from typing import Any, TypeAlias, TypeVar, cast
+from itertools import compress, count
+from typing import Any
 
-from dicemath._base import is_numeric, progress
-from dicemath._base.errors import DiceError, LimitError, NeverEndsError, UnknownKeyError
-from dicemath._base.events import Keys, as_one_key, check_is_event, holding, refuse_unrolled
-from dicemath._base.frames import by_label, is_series
+from dicemath._base.errors import LimitError, UnknownKeyError
+from dicemath._base.events import Keys, as_one_key, check_is_event, holding
 from dicemath._base.keys import canonical, is_hashable
-from dicemath._base.limits import advising, check
-from dicemath._base.order import kind_of
+from dicemath._base.limits import advising
 from dicemath._base.printing import brief
-from dicemath._base.reading import read_list
-from dicemath._base.values import Conditional, Conditions
-from dicemath._chains.numbering import Numbering
-from dicemath._chains.rebinding import read_rule
-from dicemath._distributions.base import BaseDistribution
+from dicemath._base.values import Conditions
+from dicemath._chains.transitions import TransitionGraph
 from dicemath._distributions.conditions import conditions_of
-from dicemath._kernels import graphs
-from dicemath._kernels.graphs import Component
-
-T = TypeVar("T")
-State: TypeAlias = Any  # whatever hashable value the user's rules use
-Weight: TypeAlias = Any  # an integer weight in an exact chain, and a probability in a float one
-Moves: TypeAlias = Mapping[State, Any] | Iterable[tuple[State, Any]]
-Step: TypeAlias = Callable[[State], Moves | None]
-Transitions: TypeAlias = tuple[dict[State, Weight], Weight]  # the next states, and the total weight
-
-_ABSORBING: Transitions = ({}, 1)
-_NEXT_STATES = (
-    "For equally likely states, give Distribution([...]), and for the state that a roll leads to, "
-    "die.map(f). Otherwise give next states with weights, in a mapping or else as pairs."
-)
-
-
-@dataclass(frozen=True)
-class TransitionGraph:
-    """The states that can be reached, numbered in the order found. An end has an empty row."""
-
-    states: list[State]
-    rows: list[dict[int, Weight]]
-    totals: list[Weight]
-    start: dict[int, Weight]
-    start_total: Weight
-    staying: frozenset[int] = frozenset()  # the ends whose step leads only to themselves
-
-    @cached_property
-    def is_numeric(self) -> bool:
-        """Whether an exact chain has no symbols in it."""
-        return all(map(is_numeric, [self.start, *self.rows]))
-
-    @cached_property
-    def _components_by_closure(self) -> dict[bool, list[Component]]:
-        found: dict[bool, list[Component]] = {False: [], True: []}
-        for component in graphs.strongly_connected_components(self.rows):
-            found[graphs.is_closed(self.rows, component)].append(component)
-        return found
-
-    @property
-    def transient(self) -> list[Component]:
-        """The transient classes, in topological order."""
-        return self._components_by_closure[False]
-
-    @property
-    def recurrent(self) -> list[Component]:
-        """The recurrent classes. An end is an absorbing state, and so a class of its own."""
-        return self._components_by_closure[True]
-
-    def ends(self, given: object = None) -> list[int]:
-        """The absorbing states in the event `given`. None means all, and one must be reached."""
-        ends = [i for i, row in enumerate(self.rows) if not row]
-        if given is None:
-            self.require_an_end()
-            return ends
-        happens = Keys(self.states, "states").predicate(given)
-        ends = [i for i in ends if happens(self.states[i])]
-        if not ends:
-            raise DiceError("The game never ends in that event. See endings() for where it can.")
-        return ends
-
-    def require_an_end(self) -> None:
-        for first, *_ in self.recurrent:
-            if self.rows[first]:
-                raise NeverEndsError(
-                    f"The game may never end: no end follows state {brief(self.states[first])}. "
-                    "Have step return None where it is over, or ask for length(given=...) or "
-                    "long_run()."
-                )
-
-    def until_settled(self, rewards: Sequence[object]) -> "TransitionGraph":
-        """The chain with every recurrent state made absorbing. None may have a reward."""
-        endless = {i for component in self.recurrent for i in component if self.rows[i]}
-        for i in sorted(endless):
-            if rewards[i]:
-                raise NeverEndsError(
-                    f"Play can return to state {brief(self.states[i])} for ever, and collect its "
-                    "reward each time. Have step return None where it is over, or give mean_total "
-                    "a discount."
-                )
-        if not endless:
-            return self
-        return replace(self, rows=[{} if i in endless else row for i, row in enumerate(self.rows)])
-
-    def leading_to(self, ends: Iterable[int]) -> list[Component]:
-        """The transient classes, in order, from which play can reach one of these ends."""
-        return graphs.leading_to(self.rows, self.transient, ends)
-
-    def fewest_steps(self, ends: list[int]) -> int:
-        """The length of the shortest game that reaches one of these ends."""
-        goals = set(ends)
-        layer = set(self.start)
-        seen = set(layer)
-        steps = 0
-        while goals.isdisjoint(layer):
-            layer = {target for i in layer for target in self.rows[i]} - seen
-            seen |= layer
-            steps += 1
-        return steps
-
-    def most_steps(self, ends: list[int], on_the_way: list[Component]) -> int | None:
-        """The length of the longest game, or None if a class `on_the_way` has a cycle."""
-        if any(graphs.has_cycle(self.rows, component) for component in on_the_way):
-            return None
-        longest = dict.fromkeys(ends, 0)
-        for (i,) in reversed(on_the_way):
-            longest[i] = 1 + max(longest[target] for target in self.rows[i] if target in longest)
-        return max(longest[i] for i in self.start if i in longest)
+from dicemath._states import search
+from dicemath._states.graph import StateGraph, merged
+from dicemath._states.reading import ReadRow, State, Step, Transitions, Weight, start_row
+from dicemath._states.rebinding import Rule
+from dicemath._states.rules import Die, Rules
 
 
 class StateSpace:
-    """A start and a step function, which is asked about each state once, when it is needed.
+    """A start, and the graph of a step function. The arguments are as for `Rules`.
 
-    `read_row` turns the user's weights into `Transitions`. Limits on size stretch by `stretch`.
-    A state that leads only to itself is an end, unless the rules have `stated_ends`. The states
-    that are `declared` may be asked about even if play cannot reach them.
+    The states that are `declared` may be asked about even if play cannot reach them.
     """
 
     def __init__(
         self,
         start: object,
         step: Step,
-        read_row: Callable[[Moves], Transitions],
+        read_row: ReadRow,
         stretch: int = 1,
         *,
-        stated_ends: bool = False,
+        is_stuck: Callable[[State], bool] = lambda state: False,
         declared: Sequence[State] = (),
     ) -> None:
-        self.has_stated_ends = stated_ends
-        self.conditions: Conditions = conditions_of(start)  # of the dice that the rules throw
+        self._rules = Rules(Rule(step, "step"), read_row, stretch, is_stuck)
+        self._rules.conditions = conditions_of(start)
+        self._graph = StateGraph(self._rules)
+        self.is_stuck = is_stuck
         self._declared = declared
-        self._staying: set[int] = set()
-        self._step = step
-        self._read_row = read_row
-        self._stretch = stretch
-        self._numbering = Numbering(stretch)
-        self.states = self._numbering.states
-        # By number. A graph of the whole game shares these rows, so that they are held only once.
-        self._rows: dict[int, dict[int, Weight]] = {}
-        self._totals: dict[int, Weight] = {}  # those that are not 1
-        self._lock = threading.RLock()
-        row, total = start_row(start, read_row)
-        self.numbered_start = self._numbered(row), total
-
-    def _numbered(self, row: dict[State, Weight]) -> dict[int, Weight]:
-        number = self._numbering.number
-        numbered = {number(state): weight for state, weight in row.items()}
-        if len(numbered) < len(row):  # some are equal, although they hash differently
-            numbered = dict.fromkeys(numbered, 0)
-            for state, weight in row.items():
-                numbered[number(state)] += weight
-        return numbered
-
-    def numbered_row(self, number: int) -> tuple[dict[int, Weight], Weight]:
-        if number not in self._rows:
-            with self._lock:
-                self._ask(number)
-        return self._rows[number], self._totals.get(number, 1)
-
-    def _ask(self, number: int) -> None:
-        self._numbering.check(len(self._rows) + 1)
-        state = self.states[number]
-        moves = self._step(state)
-        row, total = _ABSORBING
-        if moves is not None:
-            row, total = checked_row(
-                moves, self._read_row, lambda: f"The step from state {brief(state)}", state
-            )
-            if isinstance(moves, Conditional) and moves._conditions:
-                self.conditions |= moves._conditions
-        if type(total) is not int or total != 1:
-            self._totals[number] = total
-        numbered = self._numbered(row)
-        if len(numbered) == 1 and number in numbered and not self.has_stated_ends:
-            self._staying.add(number)
-            numbered = {}
-        self._rows[number] = numbered
-
-    def is_end(self, number: int) -> bool:
-        targets, _ = self.numbered_row(number)
-        return not targets
-
-    def row(self, state: State) -> Transitions:
-        """The row as the rules gave it, which for an end may lead to itself."""
-        number = self._numbering.number(state)
-        row, total = self.numbered_row(number)
-        return self._by_state({number: total} if number in self._staying else row, total)
+        row, self._start_total = start_row(start, read_row)
+        self._start = merged(list(map(self._graph.number, row)), list(row.values()))
 
     @property
     def start(self) -> Transitions:
-        return self._by_state(*self.numbered_start)
-
-    def _by_state(self, row: dict[int, Weight], total: Weight) -> Transitions:
-        return {self.states[number]: weight for number, weight in row.items()}, total
-
-    def rows_seen(self) -> list[tuple[dict[int, Weight], Weight]]:
-        return [self.numbered_start, *map(self.numbered_row, list(self._rows))]
+        return {self._graph.states[i]: w for i, w in self._start.items()}, self._start_total
 
     @property
-    def states_seen(self) -> int:
-        return len(self._rows)
+    def conditions(self) -> Conditions:
+        return self._rules.conditions
+
+    def dice_seen(self) -> list[Die]:
+        start = Die(tuple(self._start.values()), self._start_total)
+        return [start, *dict(zip(map(id, self._graph.dice), self._graph.dice)).values()]
+
+    def rows(self) -> dict[State, Transitions]:
+        """The row of every state, as the rules gave it. An end's may lead to itself."""
+        graph = self.graph
+        rows = (
+            {i: total} if i in graph.staying else row
+            for i, (row, total) in enumerate(zip(graph.rows, graph.totals))
+        )
+        named = ({graph.states[i]: weight for i, weight in row.items()} for row in rows)
+        return dict(zip(graph.states, zip(named, graph.totals)))
+
+    def stuck(self) -> list[State]:
+        """The states that lead only to themselves, and yet are not ends."""
+        graph = self.graph
+        return [graph.states[i] for i, row in enumerate(graph.rows) if len(row) == 1 and i in row]
 
     def explore(
         self, stop_at: Callable[[State], object] | None = None, within: float = math.inf
     ) -> TransitionGraph:
-        """A breadth-first search, to the states reached `within` so many steps.
-
-        Those that far out, and those that `stop_at` picks, are treated as ends.
-        """
-        start, start_total = self.numbered_start
-        found = list(start)
-        seen = set(found)
-        rows = []
-        totals = []
-        transitions = 0
-        depth = 0
-        next_layer = len(found)
-        with progress.bar("exploring") as advance:
-            for i, number in enumerate(found):  # the list grows as it is read
-                if i == next_layer:
-                    depth += 1
-                    next_layer = len(found)
-                is_cut = depth >= within or (stop_at and stop_at(self.states[number]))
-                row, total = _ABSORBING if is_cut else self.numbered_row(number)
-                for target in row:
-                    if target not in seen:
-                        seen.add(target)
-                        found.append(target)
-                rows.append(row)
-                totals.append(total)
-                transitions += len(row)
-                self._numbering.check(len(found))
-                check("outcomes", transitions, "transitions", self._stretch)
-                advance()
+        """The states reached `within` so many steps, and not by way of one that `stop_at` picks."""
+        graph = self._graph
+        is_cut = stop_at and (lambda number: stop_at(graph.states[number]))
+        found, cut = search.explore(graph, self._start, is_cut, within)
+        rows: list[dict[int, Weight]] = [
+            {} if i in cut else graph.row(graph.first_action[i]) for i in found
+        ]
+        totals = [1 if i in cut else graph.dice[graph.first_action[i]].total for i in found]
         if any(map(operator.ne, found, range(len(found)))):  # an earlier search went another way
             place = {number: i for i, number in enumerate(found)}
             rows = [{place[target]: weight for target, weight in row.items()} for row in rows]
-        states = [self.states[number] for number in found]
-        staying = frozenset(i for i, number in enumerate(found) if number in self._staying)
-        first = dict(enumerate(start.values()))
-        return TransitionGraph(states, rows, totals, first, start_total, staying)
+        return TransitionGraph(
+            list(map(graph.states.__getitem__, found)),
+            rows,
+            totals,
+            dict(enumerate(self._start.values())),
+            self._start_total,
+            staying=frozenset(compress(count(), map(graph.staying.__contains__, found))),
+            frontier=frozenset(compress(count(), map(cut.__contains__, found))),
+        )
+
+    def fewest_steps(self) -> int:
+        """The length of the shortest game, which needs no state further out than that."""
+        steps = 0
+        while True:
+            graph, steps = self.further(steps + 1, steps)
+            if ends := [i for i in graph.ends() if i not in graph.frontier]:
+                return graph.fewest_steps(ends)
+
+    def has_met_an_end(self) -> bool:
+        return any(not die.weights for die in self.dice_seen())
+
+    def further(self, needed: int, known: int) -> tuple[TransitionGraph, int]:
+        """The states within `needed` steps, or within more if those fit, and that number of steps.
+
+        Going half as far again as is `known` keeps the work of a long run of such calls linear.
+        """
+        with suppress(LimitError):
+            if known * 3 // 2 > needed:
+                return self.explore(within=known * 3 // 2), known * 3 // 2
+        return self.explore(within=needed), needed
 
     @cached_property
     def graph(self) -> TransitionGraph:
@@ -320,8 +173,7 @@ class StateSpace:
 
     def _stopped_by(self, happens: Callable[[State], object]) -> tuple[TransitionGraph, list[int]]:
         graph = self.explore(happens)
-        ends = (i for i, row in enumerate(graph.rows) if not row)
-        return graph, [i for i in ends if happens(graph.states[i])]
+        return graph, sorted(graph.frontier)
 
 
 def _equal_to(event: object) -> Callable[[State], bool]:
@@ -336,75 +188,3 @@ def _could_be_a_state(event: object) -> bool:
     """A function, a range or a list is taken as it looks, unless the game is seen to reach it."""
     is_plainly_many = callable(event) or isinstance(event, range | Iterator | Mapping)
     return is_hashable(event) and not is_plainly_many
-
-
-def read_step(step: Callable[[State], T]) -> Callable[[State], T]:
-    """A user's step function, which is never asked about a die that was meant to be rolled."""
-    rule = read_rule(step, "step")
-
-    def checked_step(state: State) -> T:
-        refuse_unrolled(state, "A state")
-        return rule(state)
-
-    return checked_step
-
-
-def start_row(start: object, read_row: Callable[[Moves], Transitions]) -> Transitions:
-    is_random = isinstance(start, Mapping | BaseDistribution) or is_series(start)
-    return checked_row(start if is_random else [(start, 1)], read_row, lambda: "The start")
-
-
-def checked_row(
-    moves: object,
-    read_row: Callable[[Moves], Transitions],
-    describe: Callable[[], str],
-    present: State = None,
-) -> Transitions:
-    """The `moves` from the `present` state, as transitions. Errors are as for `checked`."""
-    return checked(moves, lambda given: read_row(_read_moves(given, present)), describe)
-
-
-def checked(value: object, read: Callable[[Any], T], describe: Callable[[], str]) -> T:
-    """What a user's rule returned, once read. An error opens with what `describe` says."""
-    try:
-        return read(value)
-    except LimitError:
-        raise
-    except (TypeError, DiceError) as error:
-        raise type(error)(f"{describe()} is wrong. {error}") from None
-
-
-def _read_moves(moves: object, present: State) -> Moves:
-    if type(moves) is dict or isinstance(moves, Mapping):
-        return moves
-    if is_series(moves):
-        return cast(Moves, by_label(moves))
-    if isinstance(moves, BaseDistribution):
-        raise DiceError("It has endless outcomes. Bound them with .clamp(high=...).")
-    if isinstance(moves, set | frozenset):
-        raise TypeError(f"It gave a set, which loses repeats. {_NEXT_STATES}")
-    if isinstance(moves, Iterable) and not isinstance(moves, str | bytes):
-        pairs = read_list(moves, "It")
-        if all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs):
-            # A state that is like the present one settles it, wherever it stands.
-            are_pairs = any(_is_like(state, present) for state, _ in pairs)
-            are_states = _is_like(moves, present) or all(_is_like(p, present) for p in pairs)
-            if pairs and are_states and not are_pairs:
-                raise DiceError(
-                    f"It gave {brief(pairs)}, which could be states or (state, weight) pairs. "
-                    f"{_NEXT_STATES}"
-                )
-            for state in filterfalse(is_hashable, (state for state, _ in pairs)):
-                raise TypeError(f"{brief(state)} is unhashable. Use tuples, not lists, as states.")
-            return pairs
-    raise TypeError(
-        f"It gave {brief(moves)}. {_NEXT_STATES} Give None where the game is over. "
-        "Only a Game takes a choice."
-    )
-
-
-def _is_like(value: object, state: State) -> bool:
-    """Whether both are tuples with the same kind in each place. A state's None takes any."""
-    if not (isinstance(value, tuple) and isinstance(state, tuple) and len(value) == len(state)):
-        return False
-    return all(b is None or kind_of(a) is kind_of(b) for a, b in zip(value, state))

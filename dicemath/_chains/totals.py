@@ -10,6 +10,7 @@ import heapq
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import accumulate
 from typing import Any
 
@@ -17,8 +18,8 @@ from dicemath._base import Quotient, algebra, costs
 from dicemath._base.errors import DiceError, has_symbols
 from dicemath._base.limits import charge, metered
 from dicemath._base.printing import brief
-from dicemath._chains.length import matrix_of, restored_graph, saved_graph, start_of
-from dicemath._chains.states import TransitionGraph
+from dicemath._chains.length import bounded_law, matrix_of, restored_graph, saved_graph, start_of
+from dicemath._chains.transitions import TransitionGraph
 from dicemath._distributions.exact_laws import ExactLaw, LazyLaw, Recipe, law_from, polynomial_law
 from dicemath._distributions.lazy_laws import AffineLaw
 from dicemath._distributions.weights import over_common_total
@@ -48,7 +49,12 @@ def total_law(graph: TransitionGraph, rewards: Sequence[int]) -> ExactLaw:
     """The law of the total, in a game that is sure to end."""
     signs = loop_signs(graph, rewards)
     if not signs:
-        return polynomial_law(*over_common_total(_chances(graph, rewards)))
+        return bounded_law(
+            graph,
+            lambda: polynomial_law(*over_common_total(_chances(graph, rewards))),
+            partial(_raw_moment, graph, rewards),
+            lambda: (_least_total(graph, rewards), -_least_total(graph, [-r for r in rewards])),
+        )
     if signs == {1}:
         return _RisingTotal(graph, rewards)
     if signs == {-1}:
@@ -78,36 +84,8 @@ class _RisingTotal(LazyLaw):
         each = (chances.get(total, (0, 1)) for total in totals)
         return list(accumulate(each, quotients.subtract, initial=(1, 1)))
 
-    @metered("Chain")
     def raw_moment(self, n: int) -> Quotient:
-        """Count each visit by the kth power of the total before it, for k from 0 to n in turn.
-
-        A visit adds its reward r, and `(total + r)**k` is `total**k` plus lower powers. Those are
-        known already, and they are the inflow from which the kth powers spread as visits do.
-        """
-        graph = self._graph
-        matrix = matrix_of(graph)
-        counted = [dict(markov.visits(matrix, graph.transient, start_of(graph)))]
-        moment = 1, 1
-        for k in range(1, n + 1):
-            charge(costs.each(5 * k * len(self._rewards)))
-            lower = {
-                state: quotients.add_all(
-                    quotients.multiply((math.comb(k, j) * reward ** (k - j), 1), powers[state])
-                    for j, powers in enumerate(counted)
-                    if state in powers
-                )
-                for state, reward in enumerate(self._rewards)
-                if reward
-            }
-            # All that a visit adds to the kth power is still there when the game ends.
-            moment = quotients.add_all(lower.values())
-            if k < n:
-                inflow: Vector = {}
-                for state, amount in lower.items():
-                    markov.spread(matrix, state, amount, inflow)
-                counted.append(dict(markov.visits(matrix, graph.transient, inflow)))
-        return moment
+        return _raw_moment(self._graph, self._rewards, n)
 
     @metered()
     def derive_generating_function(self) -> RationalFunction:
@@ -116,6 +94,41 @@ class _RisingTotal(LazyLaw):
 
 def restore(saved: tuple[Any, ...], rewards: list[int]) -> ExactLaw:
     return _RisingTotal(restored_graph(saved), rewards)
+
+
+@metered("Chain")
+def _raw_moment(graph: TransitionGraph, rewards: Sequence[int], n: int) -> Quotient:
+    """Count each visit by the kth power of the total before it, for k from 0 to n in turn.
+
+    A visit adds its reward r, and `(total + r)**k` is `total**k` plus lower powers. Those are
+    known already, and they are the inflow from which the kth powers spread as visits do.
+    """
+    matrix = matrix_of(graph)
+    counted = [dict(markov.visits(matrix, graph.transient, start_of(graph)))]
+    moment = 1, 1
+    for k in range(1, n + 1):
+        charge(costs.each(5 * k * len(rewards)))
+        lower = {
+            state: quotients.add_all(
+                quotients.multiply((math.comb(k, j) * reward ** (k - j), 1), powers[state])
+                for j, powers in enumerate(counted)
+                if state in powers
+            )
+            for state, reward in enumerate(rewards)
+            if reward
+        }
+        # All that a visit adds to the kth power is still there when the game ends.
+        moment = quotients.add_all(lower.values())
+        if k < n:
+            inflow: Vector = {}
+            for state, amount in lower.items():
+                markov.spread(matrix, state, amount, inflow)
+            counted.append(dict(markov.visits(matrix, graph.transient, inflow)))
+    return moment
+
+
+def _least_total(graph: TransitionGraph, rewards: Sequence[int]) -> int:
+    return min(map(_least_totals(graph, rewards).__getitem__, graph.start))
 
 
 def _least_totals(graph: TransitionGraph, rewards: Sequence[int]) -> list[int]:

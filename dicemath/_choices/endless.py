@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from dicemath._base import costs
 from dicemath._base.errors import NeverEndsError
 from dicemath._base.limits import charge
-from dicemath._choices.rules import MAXIMIZER, MINIMIZER
 from dicemath._choices.subgame import Arithmetic, BestPlay, Option, Options, Subgame
+from dicemath._states.choice import MAXIMIZER, MINIMIZER
 
 UNDEFINED = math.nan  # the value where a score has no limit, or mixes both infinities
 

@@ -11,14 +11,16 @@ loses a fixed amount each time, so not even playing on for ever can help, and th
 """
 
 import math
-from collections.abc import Callable
+from array import array
+from collections.abc import Callable, Mapping
+from itertools import chain
 from operator import mul
 from typing import TypeAlias
 
 from dicemath._base import costs
 from dicemath._base.limits import charge
-from dicemath._choices.graph import GameGraph
-from dicemath._choices.policy import Policy
+from dicemath._choices.graph import Action, GameGraph
+from dicemath._choices.policy import cuts_of, heading_for, passages
 from dicemath._kernels import graphs
 from dicemath._kernels.graphs import Component
 from dicemath._kernels.state_reduction import FloatVector
@@ -30,52 +32,60 @@ ROUNDING = 2.0**-50  # eight times the relative error of one operation
 UNDERFLOW = 1e-300
 LARGEST = 1e200  # for values that are safe from overflow
 
-_NOISE = 1e-14  # a relative gain that may be rounding alone, and is no reason to change a move
-_TRICKLE = 1e-9  # the probability of leaving that is lent to a closed loop, to give it some value
+NOISE = 1e-14  # a relative gain that may be rounding alone, and is no reason to change a move
+TRICKLE = 1e-9  # the probability of leaving that is lent to a closed loop, to give it some value
 
 
 class Estimates:
-    """For each state, a float value, and a bound on its distance from the true one."""
+    """For each state, a move, a float value, and a bound on its distance from the true one."""
 
-    def __init__(self, graph: GameGraph, policy: Policy, totals: Totals) -> None:
+    def __init__(self, graph: GameGraph, totals: Totals) -> None:
         self._graph = graph
-        self._policy = policy
         self._totals = totals
-        self.values: list[float] = []
-        self.errors: list[float] = []
+        self.values = array("d")
+        self.errors = array("d")
+        self.chosen = array("i")  # the place of each state's move
 
     def make_room(self) -> None:
-        for each in (self.values, self.errors):
-            each += [0.0] * (len(self._graph.states) - len(each))
+        """These are new arrays, since the old ones cannot grow while numpy has a view of them."""
+        if more := len(self._graph.first_action) - len(self.chosen):
+            self.values = self.values + array("d", [0]) * more
+            self.errors = self.errors + array("d", [0]) * more
+            self.chosen = self.chosen + array("i", [0]) * more
 
-    def choose(self, component: Component, cuts: set[int], exits: set[int]) -> bool:
-        """Set a component's policy and values. True means that each move is the only best one."""
+    def choose(self, component: Component) -> bool:
+        """Set a component's moves and values. True means that each move is the only best one."""
         values = self.values
-        actions = self._graph.actions
-        widths = [len(action.targets) for state in component for action in actions[state]]
+        actions = {state: self._graph.actions_of(state) for state in component}
+        successors = list(map(self._graph.successors, component))
+        exits = set(chain.from_iterable(successors)).difference(component)
+        cuts = cuts_of(component, successors)
+        widths = [len(action.targets) for each in actions.values() for action in each]
         work = costs.CALL + costs.each(len(widths) + sum(widths) / 10)
-        charge(work)
+        charge(2 * work)
         lead = math.inf
         if len(cuts) > costs.FEW_CUTS:
-            self._policy.head_for(exits, component)
+            for state, place in heading_for(exits, actions).items():
+                self.chosen[state] = place
         else:
-            _, lead = self._sweep(component)
+            _, lead = self._sweep(actions)
 
         solved: FloatVector = {}
         tried = set()
         is_changed = bool(cuts)
         while is_changed:
-            policy = tuple(map(self._policy.chosen.__getitem__, component))
+            policy = tuple(map(self.chosen.__getitem__, component))
             if policy in tried:  # two players who change their moves together can go in circles
                 return False
             tried.add(policy)
             charge(work + costs.each(5 * len(component)))
-            rows, leaving, rewards, steps = self._system(component, cuts)
+            chosen = {state: actions[state][place] for state, place in zip(component, policy)}
+            rows, leaving, rewards, steps = self._system(chosen, cuts)
             copied = {state: dict(row) for state, row in rows.items()}
             solved = self._totals(copied, dict(leaving), rewards)
             for state, value in solved.items():
                 values[state] = value
-            is_changed, lead = self._sweep(component)
+            is_changed, lead = self._sweep(actions)
 
         sizes = [abs(values[state]) for state in (*component, *exits)]
         if not sum(sizes) < LARGEST:  # which NaN fails too
@@ -85,28 +95,28 @@ class Estimates:
         longest = 1.0
         if cuts:
             residual += sum(abs(values[state] - value) for state, value in solved.items())
-            longest = self._most_steps(component, self._totals(rows, leaving, steps))
+            longest = _most_steps(chosen, self._totals(rows, leaving, steps))
         error = max(map(self.errors.__getitem__, exits), default=0.0) + residual * longest
         for state in component:
             self.errors[state] = error
         return error < LARGEST and lead > 2 * (error + residual)
 
-    def _sweep(self, component: Component) -> tuple[bool, float]:
+    def _sweep(self, actions: Mapping[int, list[Action]]) -> tuple[bool, float]:
         """One Gauss-Seidel sweep: whether any move changed, and the least lead of a best move."""
         values = self.values
         value_of = values.__getitem__
-        chosen = self._policy.chosen
-        graph = self._graph
+        chosen = self.chosen
+        players = self._graph.players
         is_changed = False
         lead = math.inf
-        for state in component:
-            player = graph.players[state]
+        for state, each in actions.items():
+            player = players[state]
             scores = [
                 player * (reward + sum(map(mul, chances, map(value_of, targets))))
-                for targets, _, _, chances, reward in graph.actions[state]
+                for targets, _, _, chances, reward in each
             ]
             best = max(scores)
-            if best - scores[chosen[state]] > _NOISE * abs(best):
+            if best - scores[chosen[state]] > NOISE * abs(best):
                 chosen[state] = scores.index(best)
                 is_changed = True
             score = scores.pop(chosen[state])
@@ -116,22 +126,20 @@ class Estimates:
         return is_changed, lead
 
     def _system(
-        self, component: Component, cuts: set[int]
+        self, chosen: Mapping[int, Action], cuts: set[int]
     ) -> tuple[dict[int, FloatVector], FloatVector, FloatVector, FloatVector]:
         """The policy's chain, censored to the unknowns: its rows, exits, rewards and steps."""
-        policy = self._policy
-        unknowns = policy.unknowns(component, cuts)
-        passed = set(component) - unknowns
+        unknowns = passages(chosen, cuts)
         rows = {}
         leaving = {}
         rewards = {}
         steps = {}
-        for first in unknowns:
+        for first, path in unknowns.items():
             flow = {first: 1.0}
             reward = visits = 0.0
-            for state in policy.passage(first, passed):
+            for state in path:
                 here = flow.pop(state)
-                action = policy.action(state)
+                action = chosen[state]
                 visits += here
                 reward += here * action.rough_reward
                 for target, chance in zip(action.targets, action.chances):
@@ -142,21 +150,21 @@ class Estimates:
             steps[first] = visits
         for closed in graphs.closed_classes(rows):
             if not any(map(leaving.get, closed)):
-                leaving[closed[0]] = _TRICKLE
+                leaving[closed[0]] = TRICKLE
         return rows, leaving, rewards, steps
 
-    def _most_steps(self, component: Component, solved: FloatVector) -> float:
-        """A checked bound on the mean steps until play leaves, from estimates for the unknowns.
 
-        If one step lowers the estimate by at least 1/2 on average, twice the estimate is a bound.
-        """
-        steps = dict(solved)
-        for state in component:
-            action = self._policy.action(state)
-            onward = zip(action.targets, action.chances)
-            steps[state] = 1 + sum([steps.get(target, 0.0) * chance for target, chance in onward])
-            rounding = (len(action.targets) + 4) * ROUNDING * steps[state]
-            rise = steps[state] - solved.get(state, steps[state])
-            if not (rounding < 1 / 4 and rise < 1 / 4 and steps[state] > 0):
-                return math.inf
-        return 2 * max(steps.values())
+def _most_steps(chosen: Mapping[int, Action], solved: FloatVector) -> float:
+    """A checked bound on the mean steps until play leaves, from estimates for the unknowns.
+
+    If one step lowers the estimate by at least 1/2 on average, twice the estimate is a bound.
+    """
+    steps = dict(solved)
+    for state, action in chosen.items():
+        onward = zip(action.targets, action.chances)
+        steps[state] = 1 + sum([steps.get(target, 0.0) * chance for target, chance in onward])
+        rounding = (len(action.targets) + 4) * ROUNDING * steps[state]
+        rise = steps[state] - solved.get(state, steps[state])
+        if not (rounding < 1 / 4 and rise < 1 / 4 and steps[state] > 0):
+            return math.inf
+    return 2 * max(steps.values())

@@ -5,13 +5,14 @@ component. So all values share one denominator, and the only gcds are with short
 """
 
 import math
-from collections.abc import Iterable, Mapping
-from itertools import groupby
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from itertools import chain, groupby
 
 from dicemath._base import Quotient, costs, progress
 from dicemath._base.limits import charge
-from dicemath._choices.policy import Policy
-from dicemath._kernels import linear, quotients
+from dicemath._choices.graph import Action
+from dicemath._choices.policy import cuts_of, passages
+from dicemath._kernels import graphs, linear, quotients
 
 
 class ExactValues:
@@ -20,8 +21,9 @@ class ExactValues:
     The policy must leave each component that has no stored values, as a proved one does.
     """
 
-    def __init__(self, policy: Policy) -> None:
-        self._policy = policy
+    def __init__(self, chosen: Callable[[int], Action], component_of: Callable[[int], int]) -> None:
+        self._chosen = chosen
+        self._component_of = component_of  # which is higher than for those that it leads to
         self.denominator = 1
         self._bits = 0  # in all the numerators
         self._factors: list[int] = []
@@ -51,39 +53,46 @@ class ExactValues:
 
     def evaluate(self, wanted: Iterable[int]) -> None:
         """Store the values of these states, and of those where play enters a later component."""
-        policy = self._policy
-        entries = {state for state in wanted if state not in self._numerators}
-        reached = set(entries)
-        unread = list(entries)
-        while unread:
-            state = unread.pop()
-            for target in policy.action(state).targets:
-                if target not in self._numerators:
-                    if policy.component[target] != policy.component[state]:
-                        entries.add(target)
-                    if target not in reached:
-                        reached.add(target)
-                        unread.append(target)
-        in_order = sorted(reached, key=policy.rank.__getitem__)
-        with progress.bar("finding fractions", len(reached), minor=True) as advance:
-            for _, group in groupby(in_order, key=policy.component.__getitem__):
-                states = set(group)
-                unknowns = policy.unknowns(states, (states & entries) | (states & policy.cuts))
-                self._solve(unknowns, states - unknowns)
-                advance(len(states))
+        known = self._numerators
+        component_of = self._component_of
+        entries = {state for state in wanted if state not in known}
 
-    def _solve(self, unknowns: set[int], passed: set[int]) -> None:
+        def onward(state: int) -> list[int]:
+            targets = [target for target in self._chosen(state).targets if target not in known]
+            entries.update(i for i in targets if component_of(i) != component_of(state))
+            return targets
+
+        reached = list(chain.from_iterable(graphs.components_from(list(entries), onward)))
+        reached.sort(key=component_of)  # and each component stays in postorder
+        # Components that do not lead to each other are stored together, under one new factor.
+        waiting: dict[int, Quotient] = {}
+        with progress.bar("finding fractions", len(reached), minor=True) as advance:
+            for _, group in groupby(reached, key=component_of):
+                chosen = {state: self._chosen(state) for state in group}
+                successors = [action.targets for action in chosen.values()]
+                if not waiting.keys().isdisjoint(chain.from_iterable(successors)):
+                    self.add(waiting)
+                    waiting = {}
+                required = cuts_of(list(chosen), successors) | entries.intersection(chosen)
+                waiting |= self._solve(chosen, passages(chosen, required))
+                advance(len(chosen))
+        if waiting:
+            self.add(waiting)
+
+    def _solve(
+        self, chosen: Mapping[int, Action], unknowns: Mapping[int, list[int]]
+    ) -> dict[int, Quotient]:
         weights, totals, constants = {}, {}, {}
-        for i in unknowns:
-            weights[i], totals[i], constants[i] = self._equation(i, unknowns, passed)
-        self.add(linear.fixed_point(weights, totals, constants))
+        for i, path in unknowns.items():
+            actions = [chosen[state] for state in path]
+            weights[i], totals[i], constants[i] = self._equation(path, actions, unknowns)
+        return linear.fixed_point(weights, totals, constants)
 
     def _equation(
-        self, first: int, unknowns: set[int], passed: set[int]
+        self, path: Sequence[int], actions: Sequence[Action], unknowns: Container[int]
     ) -> tuple[dict[int, int], int, Quotient]:
-        """A state's value, from the unknowns and the stored values that play reaches next."""
-        path = self._policy.passage(first, passed)
-        actions = list(map(self._policy.action, path))
+        """The value of a path's first state, from the unknowns and stored values that come next."""
+        first = path[0]
         totals = [sum(action.weights) or 1 for action in actions]
         whole = math.prod(totals)  # so that every division below is exact
         transitions = sum(len(action.targets) for action in actions)
@@ -102,7 +111,8 @@ class ExactValues:
         shared = math.gcd(reward.numerator, whole, *flow.values())
         flow = {state: weight // shared for state, weight in flow.items()}
         terms = len(flow) + 1
-        stored = sum(flow.pop(state) * self.numerator(state) for state in flow.keys() - unknowns)
+        solved = [state for state in flow if state not in unknowns]
+        stored = sum(flow.pop(state) * self.numerator(state) for state in solved)
         constant = reward.numerator // shared * self.denominator + stored * reward.denominator
         charge(costs.operations(terms, constant.bit_length(), (whole // shared).bit_length()))
         return flow, whole // shared, (constant, reward.denominator)

@@ -2,46 +2,52 @@
 
 from collections.abc import Callable, Hashable, Mapping
 from fractions import Fraction
+from functools import partial
 from typing import Any, ClassVar, Generic, TypeAlias, TypeVar
 
+from dicemath._base import Quotient
 from dicemath._base.errors import DiceError
 from dicemath._base.exact import Exact
 from dicemath._base.keys import read_key
 from dicemath._base.printing import brief
-from dicemath._base.reading import read_number
+from dicemath._base.reading import read_number, read_probability
 from dicemath._base.values import Pickled, assemble, pickled
 from dicemath._chains.base import Explorer, question
 from dicemath._chains.chain import Chain, read_row
-from dicemath._chains.rebinding import read_rule
-from dicemath._chains.states import Moves, State, Step, Transitions, Weight, start_row
-from dicemath._choices.graph import START
-from dicemath._choices.rules import Choice, Move, Rules, Score, Turn, unchosen
+from dicemath._choices.rules import GameRules
 from dicemath._choices.solution import ExactSolution, Solution
 from dicemath._distributions.table import Table, table_of
 from dicemath._distributions.weights import value_of
+from dicemath._states.choice import MAXIMIZER, Choice, Move
+from dicemath._states.reading import Moves, Score, State, Step, Transitions, Weight, start_row
+from dicemath._states.rebinding import Rule
+from dicemath._states.rules import Turn
+from dicemath._states.search import turn_of
 
 Value = TypeVar("Value")
 TableKind = TypeVar("TableKind")
 ChainKind = TypeVar("ChainKind")
 GameKind = TypeVar("GameKind", bound="BaseGame[Any, Any, Any]")
 Strategy: TypeAlias = Callable[[State], Move | None]
-SavedTurn: TypeAlias = tuple[int, tuple[Move, ...], list[Score], list[dict[State, Weight]]]
+SavedTurn: TypeAlias = tuple[Any, ...]  # the fields of a `Turn`
 
 
 class BaseGame(Explorer, Generic[Value, TableKind, ChainKind]):
     """The questions that exact and float games answer. Each kind brings its own numbers."""
 
     _start: dict[State, Weight]
-    _rules: Callable[[State], Turn]
+    _discount: Score
     _solution: Solution
 
     _kind: ClassVar[str]
+    _stretch: ClassVar[int] = 1  # of the limits on its size
     _read_row: Callable[[Moves], Transitions]
+    _read_number: Callable[[object], Quotient]
     _read_score: Callable[[object], Score]
-    _new_solution: Callable[[Callable[[State], Turn]], Solution]
+    _new_solution: Callable[[GameRules, Mapping[State, Weight]], Solution]
     _quotient: Callable[[Score, int], Value]
     _table: Callable[[dict[Move, Value]], TableKind]
-    _chain: Callable[[Mapping[State, Weight], Step], ChainKind]
+    _chain: Callable[[Mapping[State, Weight], Step, Callable[[State], bool]], ChainKind]
 
     def __init__(
         self,
@@ -50,18 +56,17 @@ class BaseGame(Explorer, Generic[Value, TableKind, ChainKind]):
         *,
         payoff: Callable[[State], Any] | None = None,
         reward: Callable[[State, Move], Any] | None = None,
+        discount: Any = 1,
     ) -> None:
-        rules = Rules(step, payoff, reward, self._read_row, self._read_score)
+        going_on = Fraction(*read_probability(discount, "discount", self._read_number))
         row, _ = start_row(start, self._read_row)
-        self._begin(row, rules)
+        vars(self).update(_start=row, _discount=self._read_score(going_on))
+        vars(self)["_solution"] = self._solution_of(step, payoff, reward)
 
-    def _begin(self, start: dict[State, Weight], rules: Callable[[State], Turn]) -> None:
-        vars(self).update(_start=start, _rules=rules)
-        vars(self)["_solution"] = self._solution_of(rules)
-
-    def _solution_of(self, rules: Callable[[State], Turn]) -> Solution:
-        before_play = unchosen(0, self._start)
-        return self._new_solution(lambda s: before_play if s is START else rules(s))
+    def _solution_of(self, step: Callable[[State], object], *scores: Any) -> Solution:
+        reading = self._read_row, self._stretch, self._read_score
+        rules = GameRules(Rule(step, "step"), *reading, self._discount, *scores)
+        return self._new_solution(rules, self._start)
 
     @question
     def value(self, state: State = ..., *, progress: bool = False) -> Value:
@@ -73,6 +78,8 @@ class BaseGame(Explorer, Generic[Value, TableKind, ChainKind]):
         >>> Pig(3).game.value(), Pig(3).game.value((1, (0, 0), 0))
         (36/43, 7/43)
         """
+        if state is ...:
+            return self._quotient(*self._solution.start_value())
         return self._quotient(*self._solution.value(_read_state(state)))
 
     @question
@@ -113,22 +120,24 @@ class BaseGame(Explorer, Generic[Value, TableKind, ChainKind]):
         >>> Pig(3).game.chain().mean_length()
         42/29
         """
+        solution = self._solution
         if strategy is None:
-            rules = self._rules
-            solution = self._solution
-            solution.chosen(START)  # solve now, under the limits that the caller has set
+            solution.solve_start()  # now, under the limits that the caller has set
         else:
-            rules = following = _Following(self._rules, strategy)
+            following = _Following(solution, strategy)
             solution = self._solution_of(following)
+        turn_at = partial(turn_of, solution.graph)
 
         def step(state: State) -> Moves | None:
-            turn = rules(state)
+            turn = turn_at(state)
+            if turn.stays:
+                return {state: 1}
             if turn.moves and strategy is not None:
-                solution.chosen(START)
+                solution.solve_start()
                 following.check_that_it_chose()
             return turn.rows[solution.chosen(state) if turn.moves else 0] or None
 
-        return self._chain(self._start, step)
+        return self._chain(self._start, step, lambda state: not turn_at(state).stays)
 
     @question
     def value_of(self, strategy: Strategy, *, progress: bool = False) -> Value:
@@ -143,33 +152,36 @@ class BaseGame(Explorer, Generic[Value, TableKind, ChainKind]):
         >>> Pig(3, players=1).game.value_of(lambda state: "hold" if state[2] else "roll")
         36/25
         """
-        rules = _Following(self._rules, strategy)
-        value = self._solution_of(rules).value(START)
-        rules.check_that_it_chose()
+        following = _Following(self._solution, strategy)
+        value = self._solution_of(following).start_value()
+        following.check_that_it_chose()
         return self._quotient(*value)
 
     def __repr__(self) -> str:
         return self._described("Game", self._start)
 
     def __reduce__(self) -> Pickled:
-        turns = {state: tuple(turn) for state, turn in self._solution.turns() if state is not START}
-        return pickled(self._kind, self._start, turns)
+        graph = self._solution.graph
+        reached = self._solution.reachable()[len(graph.last_targets) :]
+        turns = {graph.states[state]: tuple(graph.turn(state)) for state in reached}
+        return pickled(self._kind, self._start, turns, self._discount)
 
 
 class _Following:
-    """A game's rules, with a strategy's moves fixed."""
+    """A game's turns, with a strategy's moves fixed."""
 
-    def __init__(self, rules: Callable[[State], Turn], strategy: Strategy) -> None:
-        self._rules = rules
-        self._strategy = read_rule(strategy, "strategy")
+    def __init__(self, solution: Solution, strategy: Strategy) -> None:
+        self._graph = solution.graph
+        self._strategy = Rule(strategy, "strategy")
         self._has_chosen = False
         self._left_open: list[State] = []  # the first state where it gave None
 
     def __call__(self, state: State) -> Turn:
-        turn = self._rules(state)
+        turn = turn_of(self._graph, state)
         if not turn.moves:
             return turn
-        move = self._strategy(state)
+        self._strategy.check_names()
+        move = self._strategy.function(state)
         if move is None:
             self._left_open = self._left_open or [state]
             return turn
@@ -180,7 +192,7 @@ class _Following:
             )
         self._has_chosen = True
         place = turn.moves.index(move)
-        return unchosen(turn.rewards[place], turn.rows[place])
+        return Turn(MAXIMIZER, (), [turn.rewards[place]], [turn.rows[place]], turn.stays)
 
     def check_that_it_chose(self) -> None:
         """A strategy that lacks a `return`, or whose keys are no states, would pass as perfect."""
@@ -208,7 +220,8 @@ class Game(BaseGame[Exact, Table, Chain]):
 
     `start` and `step` are as for `Chain`, and `step` may also return `Maximize` or `Minimize`. The
     score is the sum of `reward(state, move)` over the steps, plus `payoff(state)` at the end. The
-    move is None where chance alone moves. Play that never ends gets no payoff.
+    move is None where chance alone moves. Play that never ends gets no payoff. What comes after k
+    steps counts `discount**k`, for a discount from 0 to 1.
 
     Every question takes `progress=True` to draw progress bars, and raises `LimitError` if the game
     is too large. Raises `TypeError` if `reward` cannot take a state and a move.
@@ -227,12 +240,13 @@ class Game(BaseGame[Exact, Table, Chain]):
     """
 
     _twin = "Game"
-    _kind = "Game/1"
+    _kind = "Game/2"
+    _read_number = staticmethod(read_number)
     _read_row = staticmethod(read_row)
     _read_score = staticmethod(_read_score)
     _new_solution = staticmethod(ExactSolution)
     _table = staticmethod(table_of)
-    _chain = staticmethod(Chain._with_stated_ends)
+    _chain = staticmethod(Chain._of_game)
 
     @staticmethod
     def _quotient(numerator: int | Fraction, denominator: int) -> Exact:
@@ -244,7 +258,7 @@ def solution_of(game: Game) -> Solution:
 
 
 def restored(
-    kind: type[GameKind], start: dict[State, Weight], turns: dict[State, SavedTurn]
+    kind: type[GameKind], start: dict[State, Weight], turns: dict[State, SavedTurn], discount: Score
 ) -> GameKind:
     def rules(state: State) -> Turn:
         if state not in turns:
@@ -254,10 +268,10 @@ def restored(
             )
         return Turn(*turns[state])
 
-    game = assemble(kind)
-    game._begin(start, rules)
+    game = assemble(kind, _start=start, _discount=discount)
+    vars(game)["_solution"] = game._solution_of(rules)
     return game
 
 
-def restore(start: dict[State, Weight], turns: dict[State, SavedTurn]) -> Game:
-    return restored(Game, start, turns)
+def restore(start: dict[State, Weight], turns: dict[State, SavedTurn], discount: Score = 1) -> Game:
+    return restored(Game, start, turns, discount)

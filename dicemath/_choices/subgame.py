@@ -17,8 +17,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 from dicemath._base.limits import charge
-from dicemath._choices.rules import MAXIMIZER, MINIMIZER, Score
 from dicemath._kernels import graphs
+from dicemath._states.choice import MAXIMIZER, MINIMIZER
+from dicemath._states.reading import Score
 
 Values: TypeAlias = dict[int, Score]
 

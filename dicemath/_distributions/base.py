@@ -191,6 +191,11 @@ class BaseDistribution(Tabular, Generic[Outcome, Value, Argument, Operand, Finit
         return self._end(self._law.high, self._numerics.INFINITY)
 
     def _end(self, code: int | None, infinity: Any) -> Outcome:
+        if code is None and self._law.may_be_bounded:
+            raise DiceError(
+                "This game has too many states to find its longest play. If they are not endless, "
+                "ask for length() inside `with dicemath.limits(states=None):`."
+            )
         return cast(Outcome, infinity) if code is None else self._outcome(code)
 
     def _outcome(self, code: int) -> Outcome:

@@ -59,7 +59,7 @@ _INT = frozenset({int})
 
 
 def from_law(law: ExactLaw, coding: Coding = INTEGERS) -> Any:
-    kind = Distribution if type(law) is PolynomialLaw else UnboundedDistribution
+    kind = Distribution if isinstance(law, PolynomialLaw) else UnboundedDistribution
     return assemble(kind, _law=law, _coding=coding)
 
 

@@ -26,6 +26,7 @@ class Law(ABC, Generic[Value]):
     low: int | None  # the least outcome, or None where there is none
     high: int | None  # the greatest
     is_numeric = True  # false where a probability has symbols in it
+    may_be_bounded = False  # true where a bound of None only means that none has been found
 
     @abstractmethod
     def chance(self, k: int) -> Value:

@@ -6,15 +6,16 @@ follow from those of its parts.
 
 import math
 from collections import Counter
-from collections.abc import Collection, Sequence
-from functools import reduce
+from collections.abc import Callable, Collection, Sequence
+from functools import cached_property, reduce
 from itertools import accumulate, groupby
 from typing import cast
 
 from dicemath._base import Quotient, costs
+from dicemath._base.algebra import Stored
 from dicemath._base.limits import attempt, charge, metered
 from dicemath._base.values import load
-from dicemath._distributions.exact_laws import ExactLaw, LazyLaw, Recipe
+from dicemath._distributions.exact_laws import ExactLaw, LazyLaw, PolynomialLaw, Recipe
 from dicemath._kernels import polynomials, quotients
 from dicemath._kernels.affine import Affine
 from dicemath._kernels.rational_functions import UNIT, RationalFunction
@@ -33,6 +34,7 @@ class AffineLaw(ExactLaw):
         self._map: Affine = first.then(scale, shift)
         self.low, self.high = self._map.image(inner.low, inner.high)
         self.is_numeric = law.is_numeric
+        self.may_be_bounded = law.may_be_bounded
 
     def recipe(self) -> Recipe:
         if self._map == Affine():
@@ -73,6 +75,7 @@ class SumLaw(LazyLaw):
             each for part in parts for each in (part._parts if isinstance(part, SumLaw) else [part])
         ]
         self.is_numeric = all(part.is_numeric for part in parts)
+        self.may_be_bounded = any(part.may_be_bounded for part in parts)
         super().__init__(sum(part.anchor for part in parts), near=10 * costs.NEAR_TAIL)
 
     @metered()
@@ -140,6 +143,7 @@ class FlooredLaw(LazyLaw):
         self._law = law
         self._divisor = divisor
         self.is_numeric = law.is_numeric
+        self.may_be_bounded = law.may_be_bounded
         super().__init__(law.anchor // divisor, near=costs.NEAR_TAIL // divisor)
 
     def recipe(self) -> Recipe:
@@ -155,6 +159,31 @@ class FlooredLaw(LazyLaw):
     @metered()
     def derive_generating_function(self) -> RationalFunction:
         return self._law.generating_function().floor_divided(self._divisor)
+
+
+class DeferredPolynomial(PolynomialLaw):
+    """A finite law that knows its bounds and moments, and is `listed` only on demand."""
+
+    def __init__(
+        self,
+        listed: Callable[[], PolynomialLaw],
+        raw_moment: Callable[[int], Quotient],
+        low: int,
+        high: int,
+        is_numeric: bool,
+    ) -> None:
+        self._listed = listed
+        self._raw_moment = raw_moment
+        self.low = low
+        self.high = high
+        self.is_numeric = is_numeric
+
+    @cached_property
+    def stored(self) -> Stored:
+        return self._listed().stored
+
+    def raw_moment(self, n: int) -> Quotient:
+        return super().raw_moment(n) if "stored" in vars(self) else self._raw_moment(n)
 
 
 def restore_affine(recipe: Recipe, scale: int, shift: int) -> ExactLaw:

@@ -71,7 +71,9 @@ def mean_of_least(tails: Sequence[SurvivalFunction], counts: Sequence[int]) -> Q
                 numbers[target] = len(states)
                 states.append(target)
             row[numbers[target]] += weight
-        check("states", len(states), "ways for the dice to be out of step")
+        check(
+            "states", len(states), "ways for the dice to be out of step", costs.SEARCHES_PER_STATE
+        )
     return linear.fixed_point(rows, totals, first_terms)[0]
 
 

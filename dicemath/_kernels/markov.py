@@ -10,7 +10,7 @@ The mean length of a game is the sum of the visits, and the probability of an en
 into that absorbing state.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from dicemath._base import Quotient, Terms, costs
@@ -148,21 +148,19 @@ def _combination(row: list[tuple[int, int]], square: list[list[int]]) -> list[in
     return list(map(sum, zip([0] * len(square), *multiples)))
 
 
-def advance(
-    weights: Mapping[int, int], row_of: Callable[[int], tuple[Mapping[int, int], int]]
-) -> tuple[dict[int, int], int]:
+def advance(weights: Mapping[int, int], matrix: TransitionMatrix) -> tuple[dict[int, int], int]:
     """A row vector times the transition matrix, and the factor by which its total has grown.
 
-    >>> advance({0: 1}, lambda state: ({0: 5, 1: 1}, 6))
+    >>> advance({0: 1}, TransitionMatrix([{0: 5, 1: 1}, {}], [6, 1]))
     ({0: 5, 1: 1}, 6)
     """
-    rows = list(map(row_of, weights))
-    factors, scale = quotients.common([(1, total) for _, total in rows])
-    products = sum(len(row) + 3 for row, _ in rows)
+    rows = list(map(matrix.rows.__getitem__, weights))
+    factors, scale = quotients.common([(1, matrix.totals[state]) for state in weights])
+    products = sum(map(len, rows)) + 3 * len(rows)
     bits = costs.longest(weights.values())
     charge(costs.CALL + costs.operations(products, bits, scale.bit_length()))
     after: dict[int, int] = {}
-    for weight, factor, (row, _) in zip(weights.values(), factors, rows):
+    for weight, factor, row in zip(weights.values(), factors, rows):
         flow = weight * factor
         for target, share in row.items():
             after[target] = after.get(target, 0) + flow * share

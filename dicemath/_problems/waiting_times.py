@@ -170,7 +170,7 @@ def _pattern_race(die: ExactDistribution, goals: list[Pattern]) -> Chain:
             moves.append((longest, chance))
         return moves
 
-    return Chain._with_stated_ends((), step)
+    return Chain._of_game((), step, is_stuck=lambda state: True)
 
 
 # The coupon collector.

@@ -1,7 +1,7 @@
 """`Chain` on scipy's sparse solvers."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from fractions import Fraction
 from functools import partial
 
@@ -12,16 +12,19 @@ from dicemath._base.limits import Pace, charge
 from dicemath._base.reading import has_plain_weights, read_real
 from dicemath._base.values import Pickled, assemble, pickled
 from dicemath._chains.base import BaseChain, graph_of, steps_foreseen
-from dicemath._chains.states import Moves, State, StateSpace, TransitionGraph, Transitions
+from dicemath._chains.chain import stuck_test
+from dicemath._chains.states import StateSpace
+from dicemath._chains.transitions import TransitionGraph
 from dicemath._distributions.base import ListedDistribution, coded_of
 from dicemath._distributions.display import SLACK
 from dicemath._distributions.exact_laws import PolynomialLaw
+from dicemath._sparse.fundamental import FundamentalMatrix, overflow
+from dicemath._states.reading import Moves, State, Transitions
 from dicemath.floats import _markov
 from dicemath.floats._arithmetic import by_key, read_weights
 from dicemath.floats._distribution import UsuallyFinite, from_law
-from dicemath.floats._elimination import FundamentalMatrix, overflow
 from dicemath.floats._laws import ArrayLaw, rounded_chances
-from dicemath.floats._length import AbsorptionTime, LengthLaw, float_length_law
+from dicemath.floats._length import AbsorptionTime, LengthLaw, UnexploredTime, float_length_law
 from dicemath.floats._table import Table, as_float
 from dicemath.floats._totals import float_total_law
 
@@ -109,6 +112,9 @@ class Chain(BaseChain[float, Table, UsuallyFinite]):
     def _length(self, graph: TransitionGraph, ends: list[int]) -> UsuallyFinite:
         return from_law(float_length_law(graph, ends))
 
+    def _unexplored_length(self) -> UsuallyFinite:
+        return from_law(LengthLaw(UnexploredTime(self._space)))
+
     def _long_run(self, graph: TransitionGraph) -> list[float]:
         matrix = _markov.transition_matrix(graph)
         shares = _markov.visits(graph)
@@ -119,16 +125,18 @@ class Chain(BaseChain[float, Table, UsuallyFinite]):
         return list(map(float, shares))
 
     def __reduce__(self) -> Pickled:
-        rows = {state: self._space.row(state)[0] for state in self._space.graph.states}
-        return pickled("floats.Chain/2", self._space.start[0], rows, self._space.has_stated_ends)
+        rows = {state: row for state, (row, _) in self._space.rows().items()}
+        return pickled("floats.Chain/3", self._space.start[0], rows, self._space.stuck())
 
 
 def restore(
-    start: dict[State, float], rows: dict[State, dict[State, float]], stated_ends: bool = False
+    start: dict[State, float],
+    rows: dict[State, dict[State, float]],
+    stuck: Collection[State] | bool = False,
 ) -> Chain:
     steps = {state: row for state, row in rows.items() if row}
     space = StateSpace(
-        start, steps.get, lambda row: (dict(row), 1), Chain._stretch, stated_ends=stated_ends
+        start, steps.get, lambda row: (dict(row), 1), Chain._stretch, is_stuck=stuck_test(stuck)
     )
     chain = assemble(Chain, _space=space)
     graph_of(chain)  # explore now, while loading has the limits lifted

@@ -1,24 +1,25 @@
 """`Game` in floats."""
 
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Collection, Mapping
 from decimal import Context, Decimal, localcontext
 from operator import truediv
 
 import numpy as np
 
 from dicemath._base import costs
-from dicemath._chains.states import State, Weight
+from dicemath._base.reading import read_real
 from dicemath._choices import endless
 from dicemath._choices.estimates import ROUNDING
 from dicemath._choices.game import BaseGame, SavedTurn, restored
-from dicemath._choices.rules import Turn
+from dicemath._choices.rules import GameRules
 from dicemath._choices.solution import Solution
 from dicemath._choices.subgame import Arithmetic, BestPlay, Option, Options, Subgame, Values
 from dicemath._kernels import state_reduction
 from dicemath._kernels.state_reduction import FloatVector
+from dicemath._sparse.fundamental import FundamentalMatrix, overflow
+from dicemath._states.reading import State, Weight
 from dicemath.floats._chain import Chain, read_row
-from dicemath.floats._elimination import FundamentalMatrix, overflow
 from dicemath.floats._markov import sparse_array
 from dicemath.floats._table import TIE, Table, as_float
 
@@ -93,10 +94,24 @@ class _FloatSolution(Solution):
     """The estimates are the answers. Their error bounds only say where to look for ties."""
 
     _arithmetic = _ROUGH
+    _many_states = costs.MANY_STATES // 10
     _divide = staticmethod(truediv)
 
-    def __init__(self, rules: Callable[[State], Turn]) -> None:
-        super().__init__(rules, costs.FLOAT_STATES_PER_STATE, _totals)
+    def __init__(self, rules: GameRules, start: Mapping[State, Weight]) -> None:
+        super().__init__(rules, start, _totals)
+
+    def _best_places(self, state: int) -> list[int]:
+        """The chosen move, and those that fall short of it by no more than a tie."""
+        actions = dict(enumerate(self.graph.actions_of(state)))
+        values, _ = self._known({state, *self.graph.successors(state)})
+        others = {i: value for i, value in values.items() if i != state}
+        options = {
+            place: self._option(action, others, 1)
+            for place, action in actions.items()
+            if self._endless.keys().isdisjoint(action.targets)
+        }
+        subgame = Subgame({state: options}, self.graph.players, self._estimates.chosen, _ROUGH)
+        return [place for place, gain in subgame.gains(state, values).items() if gain >= 0]
 
     def _known(self, states: Collection[int]) -> tuple[Values, int]:
         return {state: self._estimates.values[state] for state in states}, 1
@@ -106,31 +121,25 @@ class _FloatSolution(Solution):
     ) -> tuple[BestPlay, dict[int, float]]:
         """A gain too small for floats to see in one step adds up, in a loop that is hard to leave.
 
-        So where moves tie in such a loop, they are chosen again with many more digits.
+        So where moves tie in such a loop, or no best play is found, they are chosen again with many
+        more digits.
         """
         play, infinite = super()._best_play(options, endless_exits)
-        if not _may_hide_a_gain(options, play):
+        is_undefined = any(map(math.isnan, infinite.values()))
+        if not is_undefined and not _may_hide_a_gain(options, play):
             return play, infinite
-        players = self._graph.players
         with localcontext(Context(prec=_DIGITS)):
             precise = {
                 i: {m: _in_decimal(o) for m, o in each.items()} for i, each in options.items()
             }
             proposed = dict.fromkeys(options, 0) | play.policy
-            refined, _ = endless.solve(precise, endless_exits, players, proposed, _PRECISE)
-        if refined.values.keys() != play.values.keys():
+            players = self.graph.players
+            refined, unbounded = endless.solve(precise, endless_exits, players, proposed, _PRECISE)
+        rewards = [action.reward for i in options for action in self.graph.actions_of(i)]
+        if unbounded and min(rewards) < 0 < max(rewards) and unbounded != infinite:
             return play, infinite  # rewards that cancel round a loop, but for their rounding
         values = _finite({state: float(value) for state, value in refined.values.items()})
-        finite = {
-            state: {m: o for m, o in options[state].items() if o.inside.keys() <= values.keys()}
-            for state in values
-        }
-        subgame = Subgame(finite, players, refined.policy, self._arithmetic)
-        gains = {state: subgame.gains(state, values) for state in values}
-        ties = {
-            state: [move for move in gains[state] if gains[state][move] >= 0] for state in gains
-        }
-        return BestPlay(refined.policy, values, ties), infinite
+        return refined._replace(values=values), unbounded
 
     def _keep(self, values: Values, exits: Collection[int]) -> None:
         inherited = max((self._estimates.errors[state] for state in exits), default=0.0)
@@ -157,17 +166,19 @@ class Game(BaseGame[float, Table, Chain]):
     (0.16, (25,))
     """
 
-    _kind = "floats.Game/1"
+    _kind = "floats.Game/2"
+    _stretch = costs.FLOAT_STATES_PER_STATE
+    _read_number = staticmethod(read_real)
     _read_row = staticmethod(read_row)
     _read_score = staticmethod(as_float)
     _new_solution = staticmethod(_FloatSolution)
     _table = staticmethod(Table)
-    _chain = staticmethod(Chain._with_stated_ends)
+    _chain = staticmethod(Chain._of_game)
 
     @staticmethod
     def _quotient(numerator: float, denominator: int) -> float:
         return numerator / denominator + 0.0  # which turns -0.0 into 0.0
 
 
-def restore(start: dict[State, Weight], turns: dict[State, SavedTurn]) -> Game:
-    return restored(Game, start, turns)
+def restore(start: dict[State, Weight], turns: dict[State, SavedTurn], discount: float = 1) -> Game:
+    return restored(Game, start, turns, discount)

@@ -12,14 +12,15 @@ from dicemath._base.limits import charge, expect, metered
 from dicemath._base.reading import Event
 from dicemath._base.values import Pickled, pickled
 from dicemath._chains.length import length_law, surjections
-from dicemath._chains.states import TransitionGraph
+from dicemath._chains.states import StateSpace
+from dicemath._chains.transitions import TransitionGraph
 from dicemath._distributions.exact_laws import ExactLaw, law_from
 from dicemath._distributions.law import first_where
 from dicemath._distributions.lazy_laws import AffineLaw
 from dicemath._distributions.weights import read_weights
 from dicemath._kernels.affine import Affine
+from dicemath._sparse.arrays import row_sums
 from dicemath.floats import _markov
-from dicemath.floats._elimination import row_sums
 from dicemath.floats._laws import SMALLEST_CHANCE, ArrayLaw, FloatLaw, as_fraction, too_rare
 from dicemath.floats._table import Floats, as_float
 
@@ -36,6 +37,8 @@ class _Head(NamedTuple):
 class AbsorptionTime:
     """The number of steps until one of `ends`, given that play gets there."""
 
+    is_explored = True
+
     def __init__(self, graph: TransitionGraph, ends: list[int]) -> None:
         self.graph = graph
         self.ends = ends
@@ -47,9 +50,11 @@ class AbsorptionTime:
         alive = _markov.members(on_the_way)
         self.step_cost = costs.float_products(matrix.nnz)
         self._fundamental = _markov.fundamental_matrix(matrix, alive)
+        is_sure = len(ends) == len(graph.recurrent)
         self._moves = matrix[alive][:, alive].T.tocsr()
         self._exits = row_sums(matrix[alive][:, ends])
-        self._will_end = self._fundamental.totals(self._exits)  # from each state
+        # The probability of ending there, from each state.
+        self._will_end = np.ones(len(alive)) if is_sure else self._fundamental.totals(self._exits)
 
         start = _markov.start_vector(graph)
         at_once = start[ends].sum()
@@ -99,6 +104,39 @@ class AbsorptionTime:
         return total
 
 
+class UnexploredTime:
+    """The same for endless states, by the method of `_chains/unexplored.py`."""
+
+    is_explored = False
+    most = None
+    step_cost = 0
+
+    def __init__(self, space: StateSpace) -> None:
+        self._space = space
+        self.fewest = space.fewest_steps()
+        self._known = _Head(*np.empty((3, 0)))
+
+    @metered()
+    def up_to(self, steps: int) -> _Head:
+        known = self._known
+        if steps >= len(known.exactly):
+            graph, horizon = self._space.further(steps + 1, len(known.exactly))
+            exactly, more_than, position = AbsorptionTime(graph, graph.ends()).up_to(horizon - 1)
+            known = self._known = _Head(exactly[:horizon], more_than[:horizon], position)
+        return known
+
+    @property
+    def graph(self) -> TransitionGraph:
+        return self._space.graph
+
+    @property
+    def ends(self) -> list[int]:
+        return self.graph.ends()
+
+    def moment(self, n: int) -> float:
+        return AbsorptionTime(self.graph, self.ends).moment(n)
+
+
 def exact_graph(graph: TransitionGraph) -> TransitionGraph:
     """The chain with integer weights that a float one stands for."""
 
@@ -113,10 +151,13 @@ def exact_graph(graph: TransitionGraph) -> TransitionGraph:
 class LengthLaw(FloatLaw):
     """An affine map of an absorption time, so that `length + 1` needs no exact solve."""
 
-    def __init__(self, time: AbsorptionTime, scale: int = 1, shift: int = 0) -> None:
+    def __init__(
+        self, time: AbsorptionTime | UnexploredTime, scale: int = 1, shift: int = 0
+    ) -> None:
         self._time = time
         self._map = Affine(scale, shift)
         self.low, self.high = self._map.image(time.fewest, time.most)
+        self.may_be_bounded = not time.is_explored
 
     def _between(self, low: int | None, high: int | None) -> float:
         fewest, most = self._map.preimage(low, high)
@@ -124,7 +165,7 @@ class LengthLaw(FloatLaw):
         if most is None and fewest <= self._time.fewest:
             return 1.0
         if most is None:
-            chances = self._time.up_to(fewest).more_than[fewest - 1 : fewest]
+            chances = self._time.up_to(fewest - 1).more_than[fewest - 1 : fewest]
         elif most < max(fewest, self._time.fewest):
             return 0.0
         else:

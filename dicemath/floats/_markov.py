@@ -5,9 +5,10 @@ from itertools import chain
 
 import numpy as np
 
-from dicemath._chains.states import TransitionGraph
+from dicemath._chains.transitions import TransitionGraph
 from dicemath._kernels.graphs import Component
-from dicemath.floats._elimination import FundamentalMatrix, SparseArray
+from dicemath._sparse.arrays import SparseArray
+from dicemath._sparse.fundamental import FundamentalMatrix
 from dicemath.floats._table import Floats
 
 _TRICKLE = 1e-12  # a probability of leaving, too small to change which state is visited most
@@ -39,7 +40,7 @@ def members(components: list[Component]) -> list[int]:
 
 
 def fundamental_matrix(
-    matrix: SparseArray, inside: list[int], leak: float = 0.0, *, rough: bool = False
+    matrix: SparseArray, inside: list[int], leak: float = 0.0
 ) -> FundamentalMatrix:
     """`(1 - Q)**-1` on some transient states.
 
@@ -49,7 +50,7 @@ def fundamental_matrix(
     is_outside = np.ones(matrix.shape[0])
     is_outside[inside] = 0
     rows = matrix[inside]
-    return FundamentalMatrix(rows[:, inside], rows @ is_outside + leak, rough=rough)
+    return FundamentalMatrix(rows[:, inside], rows @ is_outside + leak)
 
 
 def visits(graph: TransitionGraph) -> Floats:
@@ -74,8 +75,8 @@ def stationary(matrix: SparseArray, states: list[int]) -> Floats:
     if len(states) == 1:
         return np.ones(1)
     # Home must be a likely state, or the visits to the others overflow.
-    leaky = fundamental_matrix(matrix, states, _TRICKLE, rough=True)
-    rough_shares = leaky.visits(np.ones(len(states)))
+    leaky = fundamental_matrix(matrix, states, _TRICKLE)
+    rough_shares = leaky.visits(np.ones(len(states)), rough=True)
     home = int(np.argmax(rough_shares))
     others = states[:home] + states[home + 1 :]
     leaving = matrix[[states[home]]][:, others].toarray().ravel()

@@ -57,7 +57,9 @@ class SnakesAndLadders(Record):
                 "This roll can bounce back off the board. Use a smaller one, or clamp it."
             )
         jumps = _read_jumps(by_label(jumps), size)
-        chain = assuming(Chain._with_stated_ends(0, self._step), conditions_of(die))
+        chain = assuming(
+            Chain._of_game(0, self._step, is_stuck=lambda square: True), conditions_of(die)
+        )
         vars(self).update(_jumps=jumps, _size=size, _finish=finish, chain=chain)
         vars(self)["_throws"] = list(die.clamp(high=size + 1).items())
         vars(self)["_arguments"] = tuple(jumps.items()), size, die, finish

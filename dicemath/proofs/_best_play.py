@@ -8,12 +8,13 @@ from dicemath._base.errors import DiceError, NeverEndsError
 from dicemath._base.exact import Exact
 from dicemath._base.limits import charge, metered
 from dicemath._base.printing import brief
-from dicemath._chains.states import State
 from dicemath._choices.game import Game, solution_of
-from dicemath._choices.graph import START
-from dicemath._choices.rules import MAXIMIZER, MINIMIZER, Turn
 from dicemath._choices.solution import Solution
 from dicemath._kernels import graphs
+from dicemath._states.choice import MAXIMIZER, MINIMIZER
+from dicemath._states.graph import merged
+from dicemath._states.reading import State
+from dicemath._states.rules import Turn
 from dicemath.proofs._certificate import (
     MOST_BYTES_WRITTEN,
     Certificate,
@@ -44,8 +45,10 @@ def prove_value(game: Game) -> Certificate:
         )
     value = game.value()
     solution = solution_of(game)
-    turns = dict(reversed(list(solution.turns())))  # those near the start first
-    (start,) = turns.pop(START).rows
+    turns = dict(_turns(solution))
+    start = merged(
+        [solution.graph.states[i] for i in solution.solve_start()], list(game._start.values())
+    )
     number = {state: i for i, state in enumerate(turns)}
     values = dict(_values(solution, turns))
     best = {state: solution.chosen(state) for state in turns}
@@ -80,6 +83,15 @@ def prove_value(game: Game) -> Certificate:
         "turns": listed,
     }
     return checked(issue("value", fields, list(turns)))
+
+
+def _turns(solution: Solution) -> Iterator[tuple[State, Turn]]:
+    """The rules of each state that the start reaches. A discount is a way to one more end."""
+    graph = solution.graph
+    for state in solution.reachable():
+        actions = graph.actions_of(state)
+        rows = [merged([graph.states[i] for i in each.targets], each.weights) for each in actions]
+        yield graph.states[state], graph.turn(state)._replace(rows=rows)
 
 
 def _values(solution: Solution, states: Collection[State]) -> Iterator[tuple[State, Exact]]:

@@ -9,6 +9,7 @@ from fractions import Fraction
 from types import FrameType
 from typing import NamedTuple, NoReturn, TypeAlias
 
+from dicemath._base import costs
 from dicemath._base.errors import DiceError, LimitError
 from dicemath._base.limits import check
 from dicemath._base.printing import printable
@@ -17,7 +18,7 @@ from dicemath._base.printing import printable
 Script: TypeAlias = tuple[tuple[int, int], ...]
 OptionProbability: TypeAlias = Callable[[int], Fraction]  # None stands for equally likely options
 
-BRANCHES_PER_STATE = 10  # how far the limit `states` stretches, as a branch is smaller than a state
+BRANCHES_PER_STATE = 2  # how far the limit `states` stretches, as a branch is smaller than a state
 _DRAWS_OF_A_LOOP = 200  # a roller that takes more, all of the same option, may never stop
 
 # The methods of `random.Random` that draw or that seed. `_takeover` replaces them for a time.
@@ -165,7 +166,7 @@ class Player:
 
     def _check(self, count: int, unit: str) -> None:
         try:
-            check("states", count, unit)
+            check("states", count, unit, costs.SEARCHES_PER_STATE)
         except LimitError as error:
             self.stop(error)
 

@@ -14,8 +14,8 @@ def tails(die):
 
 
 def rebuilt(module, chain):
-    game = chain._space
-    return module.Chain(*game.start[0], lambda state: game.row(state)[0] or None)
+    rows = chain._space.rows()
+    return module.Chain(*chain._space.start[0], lambda state: rows[state][0] or None)
 
 
 def length(module):

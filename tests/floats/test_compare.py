@@ -17,8 +17,8 @@ def test_a_race_of_two_lengths():
     turns = SnakesAndLadders.classic().length()
     race = dm.compare(turns, turns)
     assert race.less == race.greater and dm.as_percent(race.less + race.equal) == "50.79%"
-    board = SnakesAndLadders.classic().chain._space
-    rough = floats.Chain(0, lambda square: board.row(square)[0] or None).length()
+    board = SnakesAndLadders.classic().chain._space.rows()
+    rough = floats.Chain(0, lambda square: board[square][0] or None).length()
     assert list(floats.compare(rough, rough)) == list(map(near, race))
 
 

@@ -8,6 +8,8 @@ from dicemath._base.costs.units import CALL, division, longest
 FEW_CUTS = 8  # so many passes over a component still cost less than eliminating its states
 FEW_TO_REFINE = 300  # states of a float game that are quick to solve again with more digits
 FEW_UNKNOWNS = 100  # up to here Python solves a system before scipy has set one up
+MANY_STATES = 10_000  # from which an exact game repays loading scipy, and a tenth for floats
+NARROW_LEVEL = 40  # states that Python solves before numpy has set them up
 GAME_TRANSITIONS_PER_OUTCOME = 10  # a game holds one in a tenth of the memory that a chain does
 
 

@@ -6,6 +6,9 @@ from dicemath._base.costs.units import FLOATS_PER_OUTCOME, STEP, each
 from dicemath._base.limits import capped, check, expect
 
 MOST_LISTED = 200_000  # outcomes of an unbounded roll that are listed in order to sample it
+MOST_ITERATIONS = 200  # of an iterative solver, for each eight digits
+STEPS_AT_ONCE = 4  # of a chain, in each of its products
+SMALL_BLOCK_OF_STATES = 300  # too few to be worth a forecast of their fill-in
 SIMULATED_DIE = 0.05  # far below the true cost, since memory is bounded and the wait was chosen
 
 
@@ -23,6 +26,10 @@ def float_calls(count: int) -> float:
 def float_products(count: float) -> float:
     """One call that makes so many multiply-adds, as a sparse product or a linear filter does."""
     return 10_000 + 1.5 * capped(count)
+
+
+def array_passes(count: float, passes: int) -> float:
+    return passes * float_products(count)
 
 
 def sorting(count: float) -> float:
@@ -46,6 +53,11 @@ def float_power(faces: int, count: int, deviation: float) -> float:
 def sparse_lu(entries: int, band_products: float) -> float:
     """scipy picks a better order than a band, so it makes only a part of those products."""
     return 100_000 + 150 * entries + band_products / 8
+
+
+def iteration(entries: int, states: int) -> float:
+    """One round of an iterative solver."""
+    return array_passes(entries, 2 * STEPS_AT_ONCE) + array_passes(states, 6)
 
 
 def is_nearly_dense(states: int, band_products: float) -> bool:

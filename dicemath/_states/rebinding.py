@@ -10,37 +10,33 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 from inspect import getattr_static
 from types import CodeType, FunctionType, MethodType
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 from dicemath._base.errors import DiceError
 from dicemath._base.printing import brief
-from dicemath._base.reading import read_function
-
-P = ParamSpec("P")
-T = TypeVar("T")
+from dicemath._base.reading import check_function
 
 Lookup = Callable[[], Any]  # of a name's present value
 
 
-def read_rule(function: Callable[P, T], role: str) -> Callable[P, T]:
-    """A user's function that will be called later. It refuses to run once a name has changed."""
-    rule = read_function(function, role)
-    names, lookups = _outer_names(function)
-    if not names:
-        return rule
-    values = [lookup() for lookup in lookups]
+class Rule:
+    """A user's function that will be called later, and the values that its outer names have now."""
 
-    def run(*args: P.args, **kwargs: P.kwargs) -> T:
-        for name, lookup, before in zip(names, lookups, values):
+    def __init__(self, function: Callable[..., Any], role: str) -> None:
+        check_function(function, role)
+        self.function = function
+        self._role = role
+        self._names = [(name, lookup, lookup()) for name, lookup in _outer_names(function)]
+
+    def check_names(self) -> None:
+        for name, lookup, before in self._names:
             if lookup() is not before and not _are_equal(lookup(), before):
                 raise DiceError(
-                    f"{role} uses the name `{name}`, which was {brief(before)} when {role} was "
-                    f"given, and is now {brief(lookup())}. Ask before the name changes, or keep "
-                    f"its value as a default argument: `lambda state, {name}={name}: ...`."
+                    f"{self._role} uses the name `{name}`, which was {brief(before)} when "
+                    f"{self._role} was given, and is now {brief(lookup())}. Ask before the name "
+                    "changes, or keep its value as a default argument: "
+                    f"`lambda state, {name}={name}: ...`."
                 )
-        return rule(*args, **kwargs)
-
-    return run
 
 
 def _are_equal(a: object, b: object) -> bool:
@@ -51,7 +47,7 @@ def _are_equal(a: object, b: object) -> bool:
         return False
 
 
-def _outer_names(root: object) -> tuple[list[str], list[Lookup]]:
+def _outer_names(root: object) -> list[tuple[str, Lookup]]:
     """The names that a function reads from outside, with those that its helpers read.
 
     Its helpers are the functions that it was given, and those of its own module that it names.
@@ -82,8 +78,7 @@ def _outer_names(root: object) -> tuple[list[str], list[Lookup]]:
             found[place] = lookup
             helpers += (helper for helper in named if name in cells or helper.__globals__ is module)
         functions += (helper for helper in helpers if helper not in functions)
-    watched = [place for place in found if place not in assigned]
-    return [name for _, name in watched], [found[place] for place in watched]
+    return [(place[1], lookup) for place, lookup in found.items() if place not in assigned]
 
 
 def _functions_in(value: Any) -> Iterator[FunctionType]:

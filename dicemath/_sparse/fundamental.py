@@ -1,14 +1,17 @@
-"""The fundamental matrix `(1 - Q)**-1` in floats, as a factorisation that keeps relative accuracy.
+"""The fundamental matrix `(1 - Q)**-1` in floats, by methods that keep relative accuracy.
 
 The general method is the elimination of `_kernels/state_reduction.py`, which never subtracts. It
-runs on sparse rows while that is cheap, and on a dense array for the tangle that is left. scipy's
-sparse LU is many times faster where it applies, but it subtracts and cannot be interrupted. So it
-runs only where its work can be foreseen, and its result is checked.
+runs on sparse rows while that is cheap, and on a dense array for the tangle that is left. Two
+others are many times faster where they apply, but they subtract, and so their results are checked.
+
+scipy's sparse LU suits states that lie along a line or on a grid. It cannot be interrupted, so it
+runs only where its work can be foreseen. The iteration of `krylov.py` suits a tangle.
 """
 
 from collections.abc import Callable
+from functools import cached_property
 from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
@@ -16,49 +19,97 @@ from dicemath._base import costs
 from dicemath._base.errors import DiceError
 from dicemath._base.limits import charge, check, fits
 from dicemath._kernels import state_reduction
-from dicemath.floats._table import Floats
+from dicemath._sparse import krylov
+from dicemath._sparse.arrays import Floats, SparseArray, diagonal, row_sums
 
-SparseArray: TypeAlias = Any  # scipy has no types of its own
 Solve: TypeAlias = Callable[[Floats, bool], Floats]  # a vector, and whether it is a row vector
 
 _ROUNDING = 1e-15  # how much probability the sparse LU may lose or gain, for each state
+_ROUGH = 1e-3  # how much it may lose in all, for a rough answer
 _SMALL_BLOCK = 24  # states that are eliminated one by one, and not by products of matrices
 
 
 class FundamentalMatrix:
     """`(1 - Q)**-1`, where Q is `moves`, and `leaving` has each state's exit probability.
 
-    It is quickest if no move leads to an earlier state. A `rough` one may lose its accuracy.
+    It is quickest if no move leads to an earlier state. If the states fall into unlinked blocks,
+    `block` may give the size of the largest. A `rough` answer may have lost its accuracy.
     """
 
-    def __init__(self, moves: SparseArray, leaving: Floats, *, rough: bool = False) -> None:
-        moves = (moves - _diagonal(moves.diagonal())).tocsr()
-        solve = _sparse_lu(moves, leaving) if len(leaving) else None
-        if solve is None or not (rough or _conserves_chance(solve, leaving)):
-            solve = _Reduction(moves, leaving).solve
-        self._solve = solve
+    def __init__(self, moves: SparseArray, leaving: Floats, block: int | None = None) -> None:
+        stays = moves.diagonal()
+        self._moves = (moves - diagonal(stays)).tocsr() if stays.any() else moves
+        self._leaving = leaving
+        self._block = block or len(leaving)
 
-    def visits(self, inflow: Floats) -> Floats:
+    def visits(self, inflow: Floats, *, rough: bool = False) -> Floats:
         """The mean visits to each state, which solve `v (1 - Q) = inflow`."""
-        return _finite(self._solve(inflow, True))
+        return _finite(self._solve(inflow, True, rough))
 
-    def totals(self, rewards: Floats) -> Floats:
+    def totals(self, rewards: Floats, *, rough: bool = False) -> Floats:
         """The expected total reward from each state, which solves `(1 - Q) v = rewards`.
 
         If each reward is the probability of taking some exit, the total is the probability of
         leaving by it.
         """
-        return _finite(self._solve(rewards, False))
+        return _finite(self._solve(rewards, False, rough))
 
+    def _solve(self, vector: Floats, is_row: bool, rough: bool) -> Floats:
+        if not vector.any():
+            return np.zeros(len(vector))
+        if self._lu_work > costs.MOST_ITERATIONS * costs.iteration(self._moves.nnz, len(vector)):
+            found = krylov.solve(self._moves, self._leaving, vector, is_row=is_row, rough=rough)
+            if found is not None:
+                return np.asarray(found)
+        solve, lost = self._lu
+        if solve and lost < (_ROUGH if rough else _ROUNDING * (len(vector) + 10)):
+            return solve(vector, is_row)
+        return self._reduction.solve(vector, is_row)
 
-def row_sums(matrix: SparseArray) -> Floats:
-    return np.asarray(matrix.sum(axis=1)).ravel()
+    @cached_property
+    def _products(self) -> float:
+        """Those that the sparse LU would take at most, or 0 if it has nothing to eliminate."""
+        size = len(self._leaving)
+        sources = np.repeat(np.arange(size), np.diff(self._moves.indptr))
+        if (self._moves.indices > sources).all():
+            return 0
+        if self._block <= costs.SMALL_BLOCK_OF_STATES:
+            return size * self._block**2 / 3
+        return _band_products(self._moves)
 
+    @property
+    def _lu_work(self) -> float:
+        return costs.sparse_lu(self._moves.nnz + len(self._leaving), self._products)
 
-def _diagonal(values: Floats) -> SparseArray:
-    from scipy.sparse import dia_array
+    @cached_property
+    def _lu(self) -> tuple[Solve | None, float]:
+        """The factorisation, unless it would be slow, and the probability that it loses.
 
-    return dia_array((values[None, :], [0]), shape=(len(values), len(values)))
+        The absorption probabilities come to 1, unless rounding has spoilt a pivot.
+        """
+        from scipy.sparse import csc_array
+        from scipy.sparse.linalg import splu
+
+        if costs.is_nearly_dense(len(self._leaving), self._products) or not fits(self._lu_work):
+            return None, 1
+        charge(self._lu_work)
+        rows = (diagonal(row_sums(self._moves) + self._leaving) - self._moves).tocsr()
+        indices = rows.indices.astype(np.intc), rows.indptr.astype(np.intc)  # as SuperLU needs
+        transpose = csc_array((rows.data, *indices), shape=rows.shape)
+        try:
+            order = "COLAMD" if self._products else "NATURAL"
+            factors = splu(transpose, order, diag_pivot_thresh=0.0, relax=1, panel_size=4)
+        except RuntimeError:
+            return None, 1
+
+        def solve(vector: Floats, is_row: bool) -> Floats:
+            return np.asarray(factors.solve(vector, "N" if is_row else "T"))
+
+        return solve, abs(solve(self._leaving, False) - 1).max()
+
+    @cached_property
+    def _reduction(self) -> "_Reduction":
+        return _Reduction(self._moves, self._leaving)
 
 
 def overflow() -> DiceError:
@@ -74,36 +125,12 @@ def _finite(values: Floats) -> Floats:
     return values
 
 
-# scipy's sparse LU.
-
-
-def _sparse_lu(moves: SparseArray, leaving: Floats) -> Solve | None:
-    """The factorisation, unless it would be slow, or rounding has made a pivot 0."""
-    from scipy.sparse import csc_array, tril
-    from scipy.sparse.linalg import splu
-
-    rows = (_diagonal(row_sums(moves) + leaving) - moves).tocsr()
-    indices = rows.indices.astype(np.intc), rows.indptr.astype(np.intc)  # as SuperLU needs
-    transpose = csc_array((rows.data, *indices), shape=rows.shape)
-    is_triangular = not tril(moves).nnz
-    products = 0 if is_triangular else _band_products(transpose)
-    work = costs.sparse_lu(rows.nnz, products)
-    if costs.is_nearly_dense(len(leaving), products) or not fits(work):
-        return None
-    charge(work)
-    try:
-        factors = splu(transpose, "NATURAL" if is_triangular else "COLAMD", diag_pivot_thresh=0.0)
-    except RuntimeError:
-        return None
-    return lambda vector, is_row: np.asarray(factors.solve(vector, "N" if is_row else "T"))
-
-
 def _band_products(matrix: SparseArray) -> float:
     """The products that elimination takes, with the states put in an order that has a thin band."""
     from scipy.sparse import csr_matrix
     from scipy.sparse.csgraph import reverse_cuthill_mckee
 
-    linked = csr_matrix(abs(matrix) + abs(matrix.T) + _diagonal(np.ones(matrix.shape[0])))
+    linked = csr_matrix(abs(matrix) + abs(matrix.T) + diagonal(np.ones(matrix.shape[0])))
     place = np.argsort(reverse_cuthill_mckee(linked, symmetric_mode=True))
     first_linked = np.minimum.reduceat(place[linked.indices], linked.indptr[:-1])
     # When the kth state goes, it involves the later states that are linked to it or an earlier one.
@@ -111,17 +138,12 @@ def _band_products(matrix: SparseArray) -> float:
     return float(widths @ widths)
 
 
-def _conserves_chance(solve: Solve, leaving: Floats) -> bool:
-    """Whether the absorption probabilities come to 1, as they do unless a pivot is spoilt."""
-    lost = abs(solve(leaving, False) - 1).max()
-    return bool(lost < _ROUNDING * (len(leaving) + 10))
-
-
 # Elimination with no subtraction.
 
 
 class _Reduction:
     def __init__(self, moves: SparseArray, leaving: Floats) -> None:
+        moves.sum_duplicates()
         targets = moves.indices.tolist()
         chances = moves.data.tolist()
         spans = enumerate(pairwise(moves.indptr.tolist()))

@@ -1,0 +1,108 @@
+"""Reading the next states and their weights, from any form that a user's rules may give."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from itertools import filterfalse
+from typing import Any, TypeAlias, TypeVar, cast
+
+from dicemath._base.errors import DiceError, LimitError
+from dicemath._base.frames import by_label, is_series
+from dicemath._base.keys import is_hashable
+from dicemath._base.order import kind_of
+from dicemath._base.printing import brief
+from dicemath._base.reading import read_list
+from dicemath._distributions.base import BaseDistribution
+from dicemath._states.choice import Choice, Move
+
+T = TypeVar("T")
+State: TypeAlias = Any  # whatever hashable value the user's rules use
+Weight: TypeAlias = Any  # an integer weight in an exact chain, and a probability in a float one
+Moves: TypeAlias = Mapping[State, Any] | Iterable[tuple[State, Any]]
+Step: TypeAlias = Callable[[State], Moves | None]
+Transitions: TypeAlias = tuple[dict[State, Weight], Weight]  # the next states, and the total weight
+ReadRow: TypeAlias = Callable[[Moves], Transitions]
+Score: TypeAlias = Any  # an int or a Fraction in an exact game, and a float in a float one
+
+_NEXT_STATES = (
+    "For equally likely states, give Distribution([...]), and for the state that a roll leads to, "
+    "die.map(f). Otherwise give next states with weights, in a mapping or else as pairs."
+)
+
+
+def start_row(start: object, read_row: ReadRow) -> Transitions:
+    is_random = isinstance(start, Mapping | BaseDistribution) or is_series(start)
+    return checked_row(start if is_random else [(start, 1)], read_row, lambda: "The start")
+
+
+def row_after(state: State, move: Move, ahead: object, read_row: ReadRow) -> Transitions:
+    """Where a chosen move leads, which may be straight to one state."""
+
+    def describe() -> str:
+        return f"The move {brief(move)} in state {brief(state)}"
+
+    if isinstance(ahead, Choice):
+        raise TypeError(
+            f"{describe()} leads straight to another choice. Have it lead to a state, "
+            "and return that choice from step."
+        )
+    is_random = isinstance(ahead, Mapping | BaseDistribution | Iterator)
+    if isinstance(ahead, Hashable) and not is_random:
+        if is_hashable(ahead):
+            return read_row({ahead: 1})
+        ahead = [(ahead, 1)]  # which the next line refuses, with advice
+    return checked_row(ahead, read_row, describe, state)
+
+
+def checked_row(
+    moves: object,
+    read_row: ReadRow,
+    describe: Callable[[], str],
+    present: State = None,
+) -> Transitions:
+    """The `moves` from the `present` state, as transitions. Errors are as for `checked`."""
+    return checked(moves, lambda given: read_row(_read_moves(given, present)), describe)
+
+
+def checked(value: object, read: Callable[[Any], T], describe: Callable[[], str]) -> T:
+    """What a user's rule returned, once read. An error opens with what `describe` says."""
+    try:
+        return read(value)
+    except LimitError:
+        raise
+    except (TypeError, DiceError) as error:
+        raise type(error)(f"{describe()} is wrong. {error}") from None
+
+
+def _read_moves(moves: object, present: State) -> Moves:
+    if type(moves) is dict or isinstance(moves, Mapping):
+        return moves
+    if is_series(moves):
+        return cast(Moves, by_label(moves))
+    if isinstance(moves, BaseDistribution):
+        raise DiceError("It has endless outcomes. Bound them with .clamp(high=...).")
+    if isinstance(moves, set | frozenset):
+        raise TypeError(f"It gave a set, which loses repeats. {_NEXT_STATES}")
+    if isinstance(moves, Iterable) and not isinstance(moves, str | bytes):
+        pairs = read_list(moves, "It")
+        if all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs):
+            # A state that is like the present one settles it, wherever it stands.
+            are_pairs = any(_is_like(state, present) for state, _ in pairs)
+            are_states = _is_like(moves, present) or all(_is_like(p, present) for p in pairs)
+            if pairs and are_states and not are_pairs:
+                raise DiceError(
+                    f"It gave {brief(pairs)}, which could be states or (state, weight) pairs. "
+                    f"{_NEXT_STATES}"
+                )
+            for state in filterfalse(is_hashable, (state for state, _ in pairs)):
+                raise TypeError(f"{brief(state)} is unhashable. Use tuples, not lists, as states.")
+            return pairs
+    raise TypeError(
+        f"It gave {brief(moves)}. {_NEXT_STATES} Give None where the game is over. "
+        "Only a Game takes a choice."
+    )
+
+
+def _is_like(value: object, state: State) -> bool:
+    """Whether both are tuples with the same kind in each place. A state's None takes any."""
+    if not (isinstance(value, tuple) and isinstance(state, tuple) and len(value) == len(state)):
+        return False
+    return all(b is None or kind_of(a) is kind_of(b) for a, b in zip(value, state))

@@ -1,0 +1,102 @@
+"""Breadth-first search of a state graph, which explores the frontier and keeps to the limits."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from contextvars import copy_context
+
+from dicemath._base import costs, progress
+from dicemath._base.limits import allowed, check, uncharged
+from dicemath._states.graph import FRONTIER, StateGraph
+from dicemath._states.reading import State
+from dicemath._states.rules import Turn
+
+_ENDLESS = "If a state holds a score or a count, take that out, and add it up as a reward instead."
+
+
+def explore(
+    graph: StateGraph,
+    roots: Iterable[int],
+    is_cut: Callable[[int], object] | None = None,
+    within: float = math.inf,
+) -> tuple[Sequence[int], set[int]]:
+    """The states that the roots reach, in the order found, and those at which the search stopped.
+
+    It goes no further from a state that `is_cut`, or that is `within` steps from the roots.
+    """
+    found = list(dict.fromkeys(roots))
+    cut: set[int] = set()
+
+    def breadth_first() -> Iterator[int]:
+        seen = set(found)
+        depth = 0
+        next_layer = len(found)
+        for i, state in enumerate(found):  # the list grows as it is read
+            if i == next_layer:
+                depth += 1
+                next_layer = len(found)
+            if depth >= within or (is_cut and is_cut(state)):
+                cut.add(state)
+                continue
+            yield state  # and by the next line it has been explored
+            for target in graph.successors(state):
+                if target not in seen:
+                    seen.add(target)
+                    found.append(target)
+
+    with graph.lock:
+        if len(found) == len(graph.states) and is_cut is None and within == math.inf:
+            # Only the roots are known. States are numbered as they are met, which is this order.
+            _follow(graph, (number for number, _ in enumerate(graph.states)), graph.states)
+            return range(len(graph.states)), cut
+        _follow(graph, breadth_first(), found)
+        return found, cut
+
+
+def turn_of(graph: StateGraph, state: State) -> Turn:
+    number = graph.number(state)
+    if graph.first_action[number] == FRONTIER:
+        with progress.shown(False):
+            explore(graph, [number], within=1)
+    return graph.turn(number)
+
+
+def _follow(graph: StateGraph, search: Iterator[int], found: Sized) -> None:
+    """Explore the states of a search, or refuse once it has `found` too many."""
+    rules, numbering, slowly_read = graph.rules, graph.numbering, graph.slowly_read
+    slow_stretch = min(rules.stretch, costs.SLOW_STATES_PER_STATE)
+    transition_stretch = rules.stretch * rules.transitions_per_outcome
+    slow_before = len(slowly_read)
+    metered = copy_context()  # so that a refusal has the advice of the question
+
+    def refuse(transitions: int) -> None:
+        unit = "states (they may be endless)"
+        check("states", len(found), unit, rules.stretch, _ENDLESS)
+        check("states", len(slowly_read) - slow_before, unit, slow_stretch, _ENDLESS)
+        unit = "transitions (they may be endless)"
+        check("outcomes", transitions, unit, transition_stretch, _ENDLESS)
+        numbering.check_memory(rules.bytes)
+
+    def frontier(advance: progress.Advance) -> Iterator[int]:
+        most_states = allowed("states", rules.stretch)
+        most_slow = allowed("states", slow_stretch) + slow_before
+        most_transitions = allowed("outcomes", transition_stretch)
+        most_bytes = allowed("states", costs.BYTES_PER_STATE)
+        first_action, targets = graph.first_action, graph.targets
+        transitions = 0
+        for state in search:
+            if state >= len(first_action):
+                graph.make_room()
+            if first_action[state] == FRONTIER:
+                if numbering.bytes + rules.bytes > most_bytes or len(slowly_read) > most_slow:
+                    metered.run(refuse, transitions)
+                transitions -= len(targets)
+                yield state
+                transitions += len(targets)
+            else:
+                transitions += len(graph.successors(state))
+            if len(found) > most_states or transitions > most_transitions:
+                metered.run(refuse, transitions)
+            advance()
+
+    with progress.bar("exploring") as advance:
+        uncharged(graph.expand)(frontier(advance))
