@@ -18,6 +18,7 @@ from types import FunctionType
 from typing import Any, NamedTuple, TypeVar
 
 from dicemath._base.exact import Exact
+from dicemath._base.keys import PLAIN_TYPES
 from dicemath._base.printing import brief, safely, shortened
 from dicemath._base.values import Pickled, pickled
 
@@ -135,6 +136,8 @@ def in_order(values: Iterable[T]) -> list[T]:
 def _hold_an_enum(values: Collection[Any]) -> bool:
     for _ in range(_LEVELS_SEARCHED):
         types = set(map(type, values))
+        if types <= PLAIN_TYPES:
+            break
         if any(issubclass(each, Enum) for each in types):
             return True
         if not any(issubclass(each, tuple) for each in types):

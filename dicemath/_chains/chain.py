@@ -5,7 +5,7 @@ from functools import cache, partial
 from itertools import compress, count
 from typing import Any
 
-from dicemath._base import Quotient, algebra, costs, is_numeric, progress
+from dicemath._base import Quotient, algebra, costs, progress
 from dicemath._base.errors import not_a_chance
 from dicemath._base.exact import Exact
 from dicemath._base.formulas import Symbol
@@ -64,7 +64,9 @@ class Chain(BaseChain[Exact, Table, UsuallyFinite]):
     _value = staticmethod(value_of)
 
     def _after(self, stops: dict[int, int]) -> dict[State, Exact]:
-        graph, horizon = self._space.explore(within=0), 0
+        last = max(stops)
+        horizon = min(last, 8)
+        graph = self._space.explore(within=horizon)
         playing, total = graph.start, graph.start_total
         unstopped = sum(stops.values())
         total *= unstopped
@@ -74,7 +76,6 @@ class Chain(BaseChain[Exact, Table, UsuallyFinite]):
             for state in states:
                 markov.add_to(settled, state, (playing[state] * share, total))
 
-        last = max(stops)
         pace = Pace()
         with progress.bar("stepping", last, "steps") as advance:
             for done in range(last):
@@ -149,15 +150,14 @@ class Chain(BaseChain[Exact, Table, UsuallyFinite]):
 
     def _conditions_of_answers(self) -> Conditions:
         """A formula for a whole game is worked out as if every transition could happen."""
-        formulas = self._formulas()
+        if not (formulas := self._formulas()):
+            return self._conditions | self._space.conditions
         positive = conditions_on(WEIGHT, formulas) | conditions_on(DIVISOR, formulas)
         return self._conditions | self._space.conditions | positive
 
     def _formulas(self) -> list[Exact]:
         """The probabilities that have symbols, in the rows that have been asked for."""
-        dice = (
-            die for die in self._space.dice_seen() if not is_numeric(dict(enumerate(die.weights)))
-        )
+        dice = self._space.symbolic_dice()
         return list(map(value_of, {(weight, die.total) for die in dice for weight in die.weights}))
 
     def _substituted(self, values: Mapping[Symbol, Number]) -> "Chain":
@@ -199,7 +199,8 @@ def _marked(graph: TransitionGraph, states: Iterable[int]) -> list[bool]:
 
 def _lumped(graph: TransitionGraph, labels: list[T]) -> tuple[TransitionGraph, list[T]]:
     """The smallest chain whose runs of labels are as likely as in this one, and its labels."""
-    if max(map(len, graph.transient + graph.recurrent)) < costs.FEW_TO_LUMP or not graph.is_numeric:
+    largest = max(map(len, [*graph.transient, *graph.recurrent]))
+    if largest < costs.FEW_TO_LUMP or not graph.is_numeric:
         return graph, labels
     block_of = lumping.coarsest_partition(matrix_of(graph), labels)
     member_of = {block: state for state, block in reversed(list(enumerate(block_of)))}

@@ -55,19 +55,20 @@ class StateSpace:
     def conditions(self) -> Conditions:
         return self._rules.conditions
 
-    def dice_seen(self) -> list[Die]:
+    def symbolic_dice(self) -> list[Die]:
+        """Those of the start and of the states explored so far, where a weight has symbols."""
         start = Die(tuple(self._start.values()), self._start_total)
-        return [start, *dict(zip(map(id, self._graph.dice), self._graph.dice)).values()]
+        dice = [start, *dict(zip(map(id, self._graph.dice), self._graph.dice)).values()]
+        return [die for die in dice if not {int}.issuperset(map(type, die.weights))]
 
     def rows(self) -> dict[State, Transitions]:
         """The row of every state, as the rules gave it. An end's may lead to itself."""
         graph = self.graph
-        rows = (
-            {i: total} if i in graph.staying else row
-            for i, (row, total) in enumerate(zip(graph.rows, graph.totals))
-        )
-        named = ({graph.states[i]: weight for i, weight in row.items()} for row in rows)
-        return dict(zip(graph.states, zip(named, graph.totals)))
+        rows = {}
+        for i, (row, total) in enumerate(zip(graph.rows, graph.totals)):
+            weights = {i: total} if i in graph.staying else row
+            rows[graph.states[i]] = {graph.states[j]: w for j, w in weights.items()}, total
+        return rows
 
     def stuck(self) -> list[State]:
         """The states that lead only to themselves, and yet are not ends."""
@@ -107,7 +108,7 @@ class StateSpace:
                 return graph.fewest_steps(ends)
 
     def has_met_an_end(self) -> bool:
-        return any(not die.weights for die in self.dice_seen())
+        return not all(die.weights for die in self._graph.dice)
 
     def further(self, needed: int, known: int) -> tuple[TransitionGraph, int]:
         """The states within `needed` steps, or within more if those fit, and that number of steps.

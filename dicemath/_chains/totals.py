@@ -14,7 +14,7 @@ from functools import partial
 from itertools import accumulate
 from typing import Any
 
-from dicemath._base import Quotient, algebra, costs
+from dicemath._base import Quotient, Terms, algebra, costs
 from dicemath._base.errors import DiceError, has_symbols
 from dicemath._base.limits import charge, metered
 from dicemath._base.printing import brief
@@ -51,7 +51,7 @@ def total_law(graph: TransitionGraph, rewards: Sequence[int]) -> ExactLaw:
     if not signs:
         return bounded_law(
             graph,
-            lambda: polynomial_law(*over_common_total(_chances(graph, rewards))),
+            lambda: polynomial_law(*_bounded_weights(graph, rewards)),
             partial(_raw_moment, graph, rewards),
             lambda: (_least_total(graph, rewards), -_least_total(graph, [-r for r in rewards])),
         )
@@ -149,6 +149,26 @@ def _least_totals(graph: TransitionGraph, rewards: Sequence[int]) -> list[int]:
                 for source in sources[state]:
                     heapq.heappush(queue, (total + rewards[source], source))
     return [least[state] for state in range(len(rewards))]
+
+
+def _bounded_weights(graph: TransitionGraph, rewards: Sequence[int]) -> tuple[Terms, int]:
+    """The weight of each total, and their sum. With no loop, whole polynomials can move at once."""
+    if any(graphs.has_cycle(graph.rows, component) for component in graph.transient):
+        return over_common_total(_chances(graph, rewards))
+    finish = len(graph.rows)
+    arriving = defaultdict(list, {i: [(ONE, chance)] for i, chance in start_of(graph).items()})
+    for (state,) in [*graph.transient, *graph.recurrent, [finish]]:
+        parts, chances = zip(*arriving.pop(state))
+        scales, total = quotients.common(chances)
+        terms: Terms = {}
+        for part, scale in zip(parts, scales):
+            terms = polynomials.add(terms, part, scale)
+        if state != finish:
+            terms = polynomials.shifted(terms, rewards[state])
+            row = graph.rows[state] or {finish: graph.totals[state]}
+            for target, weight in row.items():
+                arriving[target].append((terms, (weight, total * graph.totals[state])))
+    return terms, total
 
 
 def _chances(

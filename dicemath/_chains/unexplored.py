@@ -22,7 +22,7 @@ class UnexploredLength(LazyLaw):
     def __init__(self, space: StateSpace) -> None:
         self._space = space
         self._known = [(1, 1)]
-        self.is_numeric = all(type(w) is int for die in space.dice_seen() for w in die.weights)
+        self.is_numeric = not space.symbolic_dice()
         super().__init__(space.fewest_steps(), near=sys.maxsize)
 
     def upper_tail(self, k: int) -> Quotient:

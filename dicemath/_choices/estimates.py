@@ -57,10 +57,18 @@ class Estimates:
         """Set a component's moves and values. True means that each move is the only best one."""
         values = self.values
         actions = {state: self._graph.actions_of(state) for state in component}
-        successors = list(map(self._graph.successors, component))
-        exits = set(chain.from_iterable(successors)).difference(component)
-        cuts = cuts_of(component, successors)
-        widths = [len(action.targets) for each in actions.values() for action in each]
+        targets = [action.targets for each in actions.values() for action in each]
+        exits = set(chain.from_iterable(targets))
+        if not exits:  # an end, as a large share of the states are
+            (state,) = component
+            values[state] = payoff = actions[state][0].rough_reward
+            self.errors[state] = ROUNDING * abs(payoff) + UNDERFLOW
+            return abs(payoff) < LARGEST
+        cuts: set[int] = set()
+        if not exits.isdisjoint(component):
+            cuts = cuts_of(component, map(self._graph.successors, component))
+            exits.difference_update(component)
+        widths = list(map(len, targets))
         work = costs.CALL + costs.each(len(widths) + sum(widths) / 10)
         charge(2 * work)
         lead = math.inf
@@ -87,7 +95,7 @@ class Estimates:
                 values[state] = value
             is_changed, lead = self._sweep(actions)
 
-        sizes = [abs(values[state]) for state in (*component, *exits)]
+        sizes = list(map(abs, map(values.__getitem__, (*component, *exits))))
         if not sum(sizes) < LARGEST:  # which NaN fails too
             return False
         # Each equation held, up to rounding, before the last sweep moved the unknowns.

@@ -7,6 +7,7 @@ component. So all values share one denominator, and the only gcds are with short
 import math
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from itertools import chain, groupby
+from operator import mul
 
 from dicemath._base import Quotient, costs, progress
 from dicemath._base.limits import charge
@@ -57,9 +58,13 @@ class ExactValues:
         component_of = self._component_of
         entries = {state for state in wanted if state not in known}
 
+        actions: dict[int, Action] = {}
+
         def onward(state: int) -> list[int]:
-            targets = [target for target in self._chosen(state).targets if target not in known]
-            entries.update(i for i in targets if component_of(i) != component_of(state))
+            action = actions[state] = self._chosen(state)
+            targets = [target for target in action.targets if target not in known]
+            own = component_of(state)
+            entries.update([target for target in targets if component_of(target) != own])
             return targets
 
         reached = list(chain.from_iterable(graphs.components_from(list(entries), onward)))
@@ -68,7 +73,7 @@ class ExactValues:
         waiting: dict[int, Quotient] = {}
         with progress.bar("finding fractions", len(reached), minor=True) as advance:
             for _, group in groupby(reached, key=component_of):
-                chosen = {state: self._chosen(state) for state in group}
+                chosen = {state: actions.pop(state) for state in group}
                 successors = [action.targets for action in chosen.values()]
                 if not waiting.keys().isdisjoint(chain.from_iterable(successors)):
                     self.add(waiting)
@@ -112,7 +117,7 @@ class ExactValues:
         flow = {state: weight // shared for state, weight in flow.items()}
         terms = len(flow) + 1
         solved = [state for state in flow if state not in unknowns]
-        stored = sum(flow.pop(state) * self.numerator(state) for state in solved)
+        stored = sum(map(mul, map(flow.pop, solved), map(self.numerator, solved)))
         constant = reward.numerator // shared * self.denominator + stored * reward.denominator
         charge(costs.operations(terms, constant.bit_length(), (whole // shared).bit_length()))
         return flow, whole // shared, (constant, reward.denominator)

@@ -54,6 +54,8 @@ def passages(chosen: Mapping[int, Action], required: set[int]) -> dict[int, list
     from each unknown. If they are many, that is only quick where it does not branch, so every state
     where it does is an unknown too.
     """
+    if len(required) == len(chosen):
+        return {state: [state] for state in required}
     if len(required) > costs.FEW_CUTS:
         required = required.union(state for state in chosen if len(chosen[state].targets) > 1)
     rank = {state: place for place, state in enumerate(chosen) if state not in required}

@@ -668,7 +668,7 @@ def read_results(
     rolls: dict[int, tuple[Coded, object]] = {}  # by identity; each is kept, so no id is reused
 
     def read(result: object) -> object:
-        if not isinstance(result, BaseDistribution):
+        if type(result) is tuple or not isinstance(result, BaseDistribution):
             return read_outcome(result, name)
         if id(result) not in rolls:
             roll = adopted(result, numerics)

@@ -47,7 +47,8 @@ ReadNumber = Callable[[object], Quotient]
 
 def read_outcome(value: object, name: str = "An outcome") -> Hashable:
     """An outcome in its one form. A number is an `int` where it is whole, and else a `Fraction`."""
-    if type(value) in (int, str, Tally) or isinstance(value, Enum):
+    is_plain_tuple = type(value) is tuple and PLAIN_TYPES.issuperset(map(type, value))
+    if is_plain_tuple or type(value) in (int, str, Tally) or isinstance(value, Enum):
         return value
     if value is None:
         raise TypeError(

@@ -42,10 +42,15 @@ def visits(
     {0: (6, 1), 1: (1, 1)}
     """
     inflow = dict(start)
+    multiple = 1  # of the denominators of all the wide rows so far
     for component in components:
         entering = {state: inflow.pop(state) for state in component if state in inflow}
         flows = _flow_per_weight(matrix, component, entering)
         for state, (numerator, denominator) in flows.items():
+            if len(matrix.rows[state]) > costs.WIDE_ROW:
+                # After one long gcd here, each sum below has a denominator that divides the other.
+                (numerator, _), multiple = quotients.common([flows[state], (0, multiple)])
+                denominator = multiple
             charge(costs.outflow(len(matrix.rows[state]), denominator.bit_length()))
             for target, weight in matrix.rows[state].items():
                 if target not in flows:

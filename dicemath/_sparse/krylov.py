@@ -92,7 +92,7 @@ class _System:
         return None
 
     def _bicgstab(self, residual: Floats) -> Floats | None:
-        """A correction, from the system `1 - Q**k`, on which it converges even if play is periodic.
+        """A correction, by way of `1 - Q**k`, on which it converges even if play is periodic.
 
         scipy's own version breaks down on a vector with one entry. A random `shadow` avoids that.
         """

@@ -90,7 +90,7 @@ class StateGraph:
         states, targets, dice, rewards = self.states, self.targets, self.dice, self.rewards
         first_target, last_targets = self.first_target, self.last_targets
         number_of = self.numbering.__getitem__
-        certain = plain_die(1)
+        certain = rules.die((1,), 1)
         written = len(first_target) - 1  # an action that was left half written is dropped
         del dice[written:], rewards[written:], targets[first_target[written] :]
 

@@ -30,7 +30,12 @@ _NEXT_STATES = (
 
 def start_row(start: object, read_row: ReadRow) -> Transitions:
     is_random = isinstance(start, Mapping | BaseDistribution) or is_series(start)
-    return checked_row(start if is_random else [(start, 1)], read_row, lambda: "The start")
+    return checked_row(start if is_random else _surely(start), read_row, lambda: "The start")
+
+
+def _surely(state: State) -> Moves:
+    """The moves to one state. If it is unhashable they are pairs, whose reading gives advice."""
+    return {state: 1} if is_hashable(state) else [(state, 1)]
 
 
 def row_after(state: State, move: Move, ahead: object, read_row: ReadRow) -> Transitions:
@@ -46,9 +51,7 @@ def row_after(state: State, move: Move, ahead: object, read_row: ReadRow) -> Tra
         )
     is_random = isinstance(ahead, Mapping | BaseDistribution | Iterator)
     if isinstance(ahead, Hashable) and not is_random:
-        if is_hashable(ahead):
-            return read_row({ahead: 1})
-        ahead = [(ahead, 1)]  # which the next line refuses, with advice
+        ahead = _surely(ahead)
     return checked_row(ahead, read_row, describe, state)
 
 

@@ -53,17 +53,17 @@ def explore(
 
 
 def turn_of(graph: StateGraph, state: State) -> Turn:
-    number = graph.number(state)
-    if graph.first_action[number] == FRONTIER:
-        with progress.shown(False):
-            explore(graph, [number], within=1)
-    return graph.turn(number)
+    """For the step of another graph, whose own search keeps to the limits."""
+    with graph.lock:
+        number = graph.number(state)
+        if graph.first_action[number] == FRONTIER:
+            graph.expand([number])
+        return graph.turn(number)
 
 
 def _follow(graph: StateGraph, search: Iterator[int], found: Sized) -> None:
     """Explore the states of a search, or refuse once it has `found` too many."""
     rules, numbering, slowly_read = graph.rules, graph.numbering, graph.slowly_read
-    slow_stretch = min(rules.stretch, costs.SLOW_STATES_PER_STATE)
     transition_stretch = rules.stretch * rules.transitions_per_outcome
     slow_before = len(slowly_read)
     metered = copy_context()  # so that a refusal has the advice of the question
@@ -71,14 +71,14 @@ def _follow(graph: StateGraph, search: Iterator[int], found: Sized) -> None:
     def refuse(transitions: int) -> None:
         unit = "states (they may be endless)"
         check("states", len(found), unit, rules.stretch, _ENDLESS)
-        check("states", len(slowly_read) - slow_before, unit, slow_stretch, _ENDLESS)
+        check("states", len(slowly_read) - slow_before, unit, hint=_ENDLESS)
         unit = "transitions (they may be endless)"
         check("outcomes", transitions, unit, transition_stretch, _ENDLESS)
         numbering.check_memory(rules.bytes)
 
     def frontier(advance: progress.Advance) -> Iterator[int]:
         most_states = allowed("states", rules.stretch)
-        most_slow = allowed("states", slow_stretch) + slow_before
+        most_slow = allowed("states") + slow_before
         most_transitions = allowed("outcomes", transition_stretch)
         most_bytes = allowed("states", costs.BYTES_PER_STATE)
         first_action, targets = graph.first_action, graph.targets

@@ -243,6 +243,9 @@ class LengthLaw(FloatLaw):
 def float_length_law(graph: TransitionGraph, ends: list[int]) -> FloatLaw:
     """The length, as arrays if it is bounded and that is quick."""
     time = AbsorptionTime(graph, ends)
-    if time.most is not None and time.most * time.step_cost < costs.QUICK_LISTING:
-        return LengthLaw(time).listed(time.fewest, time.most)
-    return LengthLaw(time)
+    if time.most is None or time.most * time.step_cost >= costs.QUICK_LISTING:
+        return LengthLaw(time)
+    exactly = time.up_to(time.most).exactly
+    exactly = np.pad(exactly, (0, max(time.most + 1 - len(exactly), 0)))
+    possible = np.union1d(np.flatnonzero(exactly), [time.fewest, time.most])  # which may underflow
+    return ArrayLaw(possible, exactly[possible])

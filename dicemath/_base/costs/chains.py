@@ -5,6 +5,7 @@ from dicemath._base.costs.units import CALL, NEAR_TAIL, division, operations, pr
 FEW_EQUATIONS = 12  # too few for lifting to repay its setting up
 FEW_TO_DEFER = 100  # states, whose bounded length or total is quick to list
 FEW_TO_LUMP = 150  # states that lead to each other, and are quicker to solve than to merge
+WIDE_ROW = 30  # transitions, whose gcds take longer than a common denominator does
 LIFTING_SETUP = 30_000  # for each unknown
 MOST_UNIT_STEPS = 20_000  # into which a float total is split, beyond 100 for each state
 

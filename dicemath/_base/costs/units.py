@@ -33,8 +33,7 @@ LONG_BITS = 4096  # up to here one gcd is too quick to be worth a charge
 
 # How far the limits stretch for things that are smaller than a fraction or a state.
 FLOATS_PER_OUTCOME = 12
-FLOAT_STATES_PER_STATE = 5
-SLOW_STATES_PER_STATE = 2  # in floats, where a step gives distributions or pairs
+FLOAT_STATES_PER_STATE = 5  # where the step gives dicts, since other forms are far slower
 BYTES_PER_STATE = 2400  # with all its parts
 BYTES_PER_WEIGHT = 64  # of a die that no other action shares
 CHAIN_TRANSITIONS_PER_OUTCOME = 2
