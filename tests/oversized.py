@@ -152,7 +152,7 @@ CALLS = {
     "tangled chain": lambda: Chain(0, tangled(3001)).mean_length(),
     "many steps": lambda: Chain(0, lambda s: d(6)).after(10**9),
     "many endless steps": lambda: Chain(0, endless).after(10**9),
-    "long length": lambda: Chain(0, lambda t: endless(t) if t < 20_000 else None).length(),
+    "long length": lambda: Chain(0, lambda t: endless(t) if t < 20_000 else None).length()[9999],
     "growing states": lambda: Chain((), lambda s: {(*s, 1): 1}).endings(),
     "two symbols": lambda: 100 @ Distribution({1: P, 2: Q, 3: 1 - P - Q}),
     "residues": lambda: SIX % 10**5,

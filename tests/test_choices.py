@@ -59,7 +59,7 @@ def small_games(draw, rewards, payoffs=(-2, -1, 0, 1, 1, 2)):
     return [Staying(i - 1) if stays[i] else turn for i, turn in enumerate(turns)] + ends
 
 
-def built(rules, kind=Game, start=0):
+def built(rules, kind=Game, start=0, discount=1):
     def step(state):
         if isinstance(rules[state], Staying):
             return Maximize({"stay": state}) if state % 2 else {state: 1}
@@ -67,7 +67,13 @@ def built(rules, kind=Game, start=0):
             player, moves = rules[state]
             return player({move: row for move, (_, row) in enumerate(moves)})
 
-    return kind(start, step, payoff=rules.__getitem__, reward=lambda s, m: rules[s][1][m][0])
+    return kind(
+        start,
+        step,
+        payoff=rules.__getitem__,
+        reward=lambda s, m: rules[s][1][m][0],
+        discount=discount,
+    )
 
 
 def scores(rules, picks):

@@ -115,6 +115,7 @@ def walk(kind):
 
 P = sympy.Symbol("p")
 CHOICES = dm.Maximize({"stop": 1, "go": {0: 1, 3: 1}}), dm.Minimize({"throw": d(2)})
+STAYING = {0: {1: 1, 2: 1}, 1: {1: 1}, 2: dm.Maximize({"pass": 2, "go": 1})}
 VALUES = {
     "table": lambda: dm.hit_combinations("d3", 3),
     "distribution": lambda: dm.parse("4dF"),
@@ -162,6 +163,10 @@ VALUES = {
     "conditional": lambda: dm.binomial(1, P).given(1),
     "chain-of-a-game": lambda: games.Pig(3).game.chain(),
     "float-chain-of-a-game": lambda: VALUES["float-game"]().chain(),
+    "discounted-game": lambda: dm.Game(0, STAYING.get, reward=lambda s, m: s, discount="1/2"),
+    "float-discounted-game": lambda: floats.Game(0, STAYING.get, payoff=abs, discount=0.5),
+    "stuck-chain": lambda: dm.Game(0, STAYING.get, payoff=lambda end: -1).chain(),
+    "float-stuck-chain": lambda: floats.Game(0, STAYING.get, payoff=lambda end: -1).chain(),
     "answers": lambda: (d(6).mean(), d(3).mean()),
     "grid": lambda: dm.side_by_side({"exact": "d2!", "float": floats.d(2)}),
     "summary": lambda: dm.side_by_side({"d6!": "d6!"}, kind="summary"),

@@ -233,7 +233,7 @@ def test_rows_that_miss_1():
     [
         ([[1, 0], [1]], 0, None, DiceError, "Row 1 has 1 entries"),
         ([[1, 0], [2, -1]], "a", "ab", DiceError, "Row 'b'.*negative"),
-        ([[1, 0], [0, 0]], 0, None, DiceError, "Row 1.*all zero"),
+        ([[1, 0], [0, 0]], 1, None, DiceError, "Row 1.*all zero"),
         ([[1, 0], [0, "x"]], 0, None, DiceError, "Row 1.*not a number"),
         ([1, 0], 0, None, TypeError, "Row 0 must be a list"),
         ([], 0, None, DiceError, "no rows"),

@@ -158,6 +158,8 @@ def _bounded_weights(graph: TransitionGraph, rewards: Sequence[int]) -> tuple[Te
     finish = len(graph.rows)
     arriving = defaultdict(list, {i: [(ONE, chance)] for i, chance in start_of(graph).items()})
     for (state,) in [*graph.transient, *graph.recurrent, [finish]]:
+        if state not in arriving:  # it lies beyond where play has settled
+            continue
         parts, chances = zip(*arriving.pop(state))
         scales, total = quotients.common(chances)
         terms: Terms = {}

@@ -84,6 +84,8 @@ def _follow(graph: StateGraph, search: Iterator[int], found: Sized) -> None:
         first_action, targets = graph.first_action, graph.targets
         transitions = 0
         for state in search:
+            if len(found) > most_states or transitions > most_transitions:
+                metered.run(refuse, transitions)
             if state >= len(first_action):
                 graph.make_room()
             if first_action[state] == FRONTIER:
@@ -94,8 +96,6 @@ def _follow(graph: StateGraph, search: Iterator[int], found: Sized) -> None:
                 transitions += len(targets)
             else:
                 transitions += len(graph.successors(state))
-            if len(found) > most_states or transitions > most_transitions:
-                metered.run(refuse, transitions)
             advance()
 
     with progress.bar("exploring") as advance:

@@ -91,7 +91,8 @@ def _turns(solution: Solution) -> Iterator[tuple[State, Turn]]:
     for state in solution.reachable():
         actions = graph.actions_of(state)
         rows = [merged([graph.states[i] for i in each.targets], each.weights) for each in actions]
-        yield graph.states[state], graph.turn(state)._replace(rows=rows)
+        possible = [{target: w for target, w in row.items() if w} for row in rows]
+        yield graph.states[state], graph.turn(state)._replace(rows=possible)
 
 
 def _values(solution: Solution, states: Collection[State]) -> Iterator[tuple[State, Exact]]:

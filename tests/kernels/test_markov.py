@@ -40,6 +40,8 @@ def test_the_denominator_is_the_determinant(rows):
 def test_advancing_is_a_product_with_the_matrix(rows):
     q = transient_matrix(rows)
     weights = {i: i + 1 for i in range(len(rows))}
-    after, growth = markov.advance(weights, lambda i: (rows[i], sum(rows[i].values())))
+    after, growth = markov.advance(
+        weights, markov.TransitionMatrix(rows, [sum(row.values()) for row in rows])
+    )
     for j in weights:
         assert Fraction(after.get(j, 0), growth) == sum(w * q[i][j] for i, w in weights.items())

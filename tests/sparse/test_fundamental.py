@@ -96,7 +96,7 @@ def test_a_tangle_is_solved_partly_sparse_and_partly_dense():
 
 
 def test_the_work_of_a_solve_is_held_to_the_limit():
-    with limits(work=10**8), pytest.raises(LimitError, match="work="):
+    with limits(work=10**7), pytest.raises(LimitError, match="work="):
         floats.Chain(0, tangled(5003)).mean_length()
 
 
