@@ -19,6 +19,19 @@ def pig(goal):
     return (0, (0, 0), 0), Pig(goal)._step, {"payoff": lambda end: end[0] == 0}
 
 
+def flip_cards(sides):
+    """Turn over card a, b or a + b of two dice, until all are face down. The fewest mean turns."""
+    throws = [(a, b) for a in range(1, sides + 1) for b in range(a, sides + 1)]
+
+    def step(state):
+        face_up, throw = state
+        if throw:
+            return Minimize({k: (face_up ^ 1 << k - 1, None) for k in (*throw, sum(throw))})
+        return {(face_up, (a, b)): 1 + (a != b) for a, b in throws} if face_up else None
+
+    return (4**sides - 1, None), step, {"reward": lambda state, move: move is None}
+
+
 def grid(size):
     """Cross from corner to corner. A move slips to each side one time in ten, and walls stop it."""
 

@@ -4,7 +4,7 @@ from fractions import Fraction
 from functools import cache
 from itertools import combinations
 
-from dicemath import Chain, Game, Maximize, Minimize, d, floats
+from dicemath import Chain, Game, Maximize, d
 
 
 def falling_digits(kind=Chain):
@@ -75,16 +75,3 @@ def shut_nine(kind=Game):
             return Maximize({n: (n @ d(6)).group(lambda k: (tiles, k)) for n in dice})
 
     return kind((frozenset(range(1, 10)), None), step, payoff=lambda end: not end[0]).value()
-
-
-def flip_cards(sides, kind=floats.Game):
-    """Turn over card a, b or a + b of two dice, until all are face down. The fewest mean turns."""
-    throws = [(a, b) for a in range(1, sides + 1) for b in range(a, sides + 1)]
-
-    def step(state):
-        face_up, throw = state
-        if throw:
-            return Minimize({k: (face_up ^ 1 << k - 1, None) for k in (*throw, sum(throw))})
-        return {(face_up, (a, b)): 1 + (a != b) for a, b in throws} if face_up else None
-
-    return kind((4**sides - 1, None), step, reward=lambda state, move: move is None).value()

@@ -27,8 +27,9 @@ from dicemath import (
 )
 from dicemath._base import costs
 from dicemath.games import Pig
-from tests import puzzles
+from tests import large_games, puzzles
 from tests.figures.puzzles import ANSWERS, PIG
+from tests.large_games import flip_cards
 
 both_kinds = pytest.mark.parametrize("kind", [Game, floats.Game], ids=["exact", "float"])
 TINY = Fraction(1, 10**30)
@@ -269,8 +270,9 @@ def test_a_published_puzzle_exactly_and_in_floats(name):
 
 def test_a_tangled_game_exactly_and_in_floats():
     """Project Euler 640 gives the answer for two dice of two sides."""
-    assert as_decimal(puzzles.flip_cards(2, Game), 6) == "5.673651"
-    assert puzzles.flip_cards(3) == near(puzzles.flip_cards(3, Game))
+    assert as_decimal(large_games.value(Game, flip_cards(2)), 6) == "5.673651"
+    exact = large_games.value(Game, flip_cards(3))
+    assert large_games.value(floats.Game, flip_cards(3)) == near(exact)
 
 
 def test_pig_alone_to_100():

@@ -8,7 +8,7 @@ import pytest
 
 import dicemath
 from dicemath import Chain, Game, LimitError, Maximize, as_decimal, d, floats, limits
-from tests import large_games, puzzles
+from tests import large_games
 from tests.figures import puzzles as published
 from tests.large_games import value
 
@@ -29,7 +29,7 @@ def test_pig_to_100_in_floats():
 
 
 def test_project_euler_640():
-    assert f"{puzzles.flip_cards(6):.6f}" == published.FLIP_TWELVE
+    assert f"{value(floats.Game, large_games.flip_cards(6)):.6f}" == published.FLIP_TWELVE
 
 
 def test_a_grid_matches_value_iteration():

@@ -78,7 +78,7 @@ def limits(
     Args:
         text_length: characters in a dice string.
         nesting: levels of brackets in a dice string.
-        outcomes: outcomes of one distribution, or transitions of one chain.
+        outcomes: outcomes of one distribution. The transitions of a chain may be twice as many.
         digits: digits in one number.
         work: steps in one call, each about a nanosecond. The memory allowed grows with it.
         states: states of a chain or a game.

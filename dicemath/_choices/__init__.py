@@ -2,9 +2,9 @@
 
 A *policy* picks one move in every state, for whichever player is to move. The way to a value is:
 
-    rules         reads the user's functions, one state at a time
-    graph         numbers the states, and splits them into strongly connected components
-    estimates     finds a policy for a component in floats, and tries to prove it by an error bound
+    rules         reads the user's functions, for the state graph that `_states` explores
+    estimates     finds a policy for a strongly connected component in floats, and tries to prove it
+    levels, level do the same on arrays, for many components of a large game at once
     subgame       settles a component where that fails: ties, free loops, and endless scores
     exact_values  turns a policy into fractions, for just the states that it reaches
     solution      takes the components through those steps, last ones first

@@ -135,7 +135,7 @@ def _band_products(matrix: SparseArray) -> float:
     first_linked = np.minimum.reduceat(place[linked.indices], linked.indptr[:-1])
     # When the kth state goes, it involves the later states that are linked to it or an earlier one.
     widths = np.cumsum(np.bincount(first_linked, minlength=len(place)) - 1.0)
-    return float(widths @ widths)
+    return float((widths**2).sum())
 
 
 # Elimination with no subtraction.

@@ -109,18 +109,23 @@ class _System:
         shadow = np.random.default_rng(0).standard_normal(len(residual))
         found = np.zeros(len(residual))
         direction = residual
-        rho = shadow @ residual
+        rho = _dot(shadow, residual)
         for _ in range(costs.MOST_ITERATIONS):
             charge(self._step_cost)
             image = times(direction)
-            alpha = rho / (shadow @ image)
+            alpha = rho / _dot(shadow, image)
             half = residual - alpha * image
             turned = times(half)
-            omega = (turned @ half) / (turned @ turned or 1)
+            omega = _dot(turned, half) / (_dot(turned, turned) or 1)
             found += alpha * direction + omega * half
             residual = half - omega * turned
             if abs(residual).max() < _GAIN:
                 return sum(islice(powers(found), costs.STEPS_AT_ONCE))
-            rho, last_rho = shadow @ residual, rho
+            rho, last_rho = _dot(shadow, residual), rho
             direction = residual + (rho / last_rho) * (alpha / omega) * (direction - omega * image)
         return None
+
+
+def _dot(a: Floats, b: Floats) -> Any:
+    """`a @ b` would start threads, which on a busy machine take far longer than the sum."""
+    return np.einsum("i,i", a, b)

@@ -28,7 +28,9 @@ def attempt(call):
 
 
 def allowed(name):
-    """About a second for a dice string, and three for a call from Python."""
+    """About a second for a dice string, ten to explore endless states, and three for the rest."""
+    if "chain" in name or "states" in name:
+        return 10
     return 1.25 if name in {text[:40] for text in STRINGS + AVRAE + FOUNDRY} else 3
 
 

@@ -37,7 +37,7 @@ FLOAT_STATES_PER_STATE = 5  # where the step gives dicts, since other forms are 
 BYTES_PER_STATE = 2400  # with all its parts
 BYTES_PER_WEIGHT = 64  # of a die that no other action shares
 CHAIN_TRANSITIONS_PER_OUTCOME = 2
-SEARCHES_PER_STATE = 0.2  # for a search whose every step takes as long as five states
+SEARCHES_PER_STATE = 0.2  # the nodes of other searches, which each take as long as five states
 
 
 # Sizes.
