@@ -113,3 +113,11 @@ def test_the_moments_of_a_long_total_need_none_of_its_probabilities():
         assert (total.mean(), total.variance()) == (mean[0], square[0] - mean[0] ** 2)
         with pytest.raises(LimitError):
             total.median()
+
+
+def test_a_small_game_with_very_many_totals_has_its_mean():
+    chain = Chain(0, lambda s: s + d(6) if s < 25 else None)
+    total = chain.total(lambda s: 2**s)
+    assert total.mean() == chain.mean_total(lambda s: 2**s)
+    with limits(outcomes=10_000), pytest.raises(LimitError, match="outcomes"):
+        total.median()

@@ -19,7 +19,7 @@ LAYERS = {
     "_notation": set(),
     "_grids": set(),
     "_states": set(),
-    "_chains": set(),
+    "_chains": {"numpy", "scipy"},
     "_choices": {"numpy", "scipy"},
     "_problems": set(),
     "__init__": set(),

@@ -196,7 +196,7 @@ class BaseChain(Explorer, Generic[Value, TableKind, Length]):
         {0: 3/4, 4: 1/4}
         """
         graph = self._space.graph
-        ends = [i for i, row in enumerate(graph.rows) if not row]
+        ends = graph.absorbing
         found = {graph.states[i]: p for i, p in zip(ends, self._visits(graph, ends))}
         return self._remembered(self._table(found), BaseChain.endings)
 
@@ -228,7 +228,7 @@ class BaseChain(Explorer, Generic[Value, TableKind, Length]):
         graph = self._space.graph
         graph.require_an_end()
         # Each visit to a transient state is followed by one step.
-        return self._total_visits(graph, [i for i, row in enumerate(graph.rows) if row])
+        return self._total_visits(graph, [i for each in graph.transient for i in each])
 
     @question
     def length(self, given: Any = None, *, progress: bool = False) -> Length:

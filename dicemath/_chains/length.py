@@ -64,20 +64,21 @@ def length_law(graph: TransitionGraph, ends: list[int]) -> ExactLaw:
         weights, _ = quotients.common(list(law.arrivals(planned=longest // 3)))
         return polynomial_law(encodings.sparse(weights), sum(weights))
 
-    return bounded_law(graph, listed, law.raw_moment, lambda: (law.low, longest))
+    return bounded_law(graph, len(graph.rows), listed, law.raw_moment, lambda: (law.low, longest))
 
 
 def bounded_law(
     graph: TransitionGraph,
+    size: int,
     listed: Callable[[], PolynomialLaw],
     raw_moment: Callable[[int], Quotient],
     bounds: Callable[[], tuple[int, int]],
 ) -> PolynomialLaw:
-    """A large game's probabilities take far longer than its moments, so they wait to be asked for.
+    """At a large `size` the probabilities take far longer than the moments, so they wait.
 
     They do not if the limit on work has been raised, since it may be lower again by then.
     """
-    if len(graph.rows) < costs.FEW_TO_DEFER or times_the_default("work") > 1:
+    if size < costs.FEW_TO_DEFER or times_the_default("work") > 1:
         return listed()
     return DeferredPolynomial(metered("Chain")(listed), raw_moment, *bounds(), graph.is_numeric)
 

@@ -85,7 +85,8 @@ def _states_and_rows(
             f"There are {len(states)} states and {len(rows)} rows. Give one state for each row."
         )
     if is_sparse:
-        rows = [{states[j]: weight for j, weight in row} for row in rows]
+        keys = [read_key(state, "A state") for state in states]
+        rows = [{keys[j]: weight for j, weight in row} for row in rows]
     return states, rows
 
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import compress, count
 from typing import Any
 
+from dicemath._base import costs
 from dicemath._base.errors import LimitError, UnknownKeyError
 from dicemath._base.events import Keys, as_one_key, check_is_event, holding
 from dicemath._base.keys import canonical, is_hashable
@@ -82,22 +83,28 @@ class StateSpace:
         graph = self._graph
         is_cut = stop_at and (lambda number: stop_at(graph.states[number]))
         found, cut = search.explore(graph, self._start, is_cut, within)
-        rows: list[dict[int, Weight]] = [
-            {} if i in cut else graph.row(graph.first_action[i]) for i in found
-        ]
         totals = [1 if i in cut else graph.dice[graph.first_action[i]].total for i in found]
-        if any(map(operator.ne, found, range(len(found)))):  # an earlier search went another way
-            place = {number: i for i, number in enumerate(found)}
-            rows = [{place[target]: weight for target, weight in row.items()} for row in rows]
         return TransitionGraph(
             list(map(graph.states.__getitem__, found)),
-            rows,
+            self._rows_of(found, cut),
             totals,
             dict(enumerate(self._start.values())),
             self._start_total,
             staying=frozenset(compress(count(), map(graph.staying.__contains__, found))),
             frontier=frozenset(compress(count(), map(cut.__contains__, found))),
         )
+
+    def _rows_of(self, found: Sequence[int], cut: set[int]) -> Sequence[dict[int, Weight]]:
+        graph = self._graph
+        if self._rules.stretch > 1 and len(found) >= costs.MANY_STATES:  # many, and in floats
+            from dicemath._chains.sparse_rows import SparseRows
+
+            return SparseRows(graph, found, cut)
+        rows = [{} if i in cut else graph.row(graph.first_action[i]) for i in found]
+        if any(map(operator.ne, found, range(len(found)))):  # an earlier search went another way
+            place = {number: i for i, number in enumerate(found)}
+            rows = [{place[target]: weight for target, weight in row.items()} for row in rows]
+        return rows
 
     def fewest_steps(self) -> int:
         """The length of the shortest game, which needs no state further out than that."""

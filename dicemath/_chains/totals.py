@@ -51,6 +51,7 @@ def total_law(graph: TransitionGraph, rewards: Sequence[int]) -> ExactLaw:
     if not signs:
         return bounded_law(
             graph,
+            len(rewards) + sum(map(abs, rewards)) // 100,
             lambda: polynomial_law(*_bounded_weights(graph, rewards)),
             partial(_raw_moment, graph, rewards),
             lambda: (_least_total(graph, rewards), -_least_total(graph, [-r for r in rewards])),
@@ -165,6 +166,7 @@ def _bounded_weights(graph: TransitionGraph, rewards: Sequence[int]) -> tuple[Te
         terms: Terms = {}
         for part, scale in zip(parts, scales):
             terms = polynomials.add(terms, part, scale)
+            costs.check_answer(len(terms), total.bit_length())
         if state != finish:
             terms = polynomials.shifted(terms, rewards[state])
             row = graph.rows[state] or {finish: graph.totals[state]}

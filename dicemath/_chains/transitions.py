@@ -1,8 +1,10 @@
 """A finite chain as its solvers see it: a row of weights for each state, and its classes."""
 
+from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 from dicemath._base import is_numeric
 from dicemath._base.errors import DiceError, NeverEndsError
@@ -13,12 +15,24 @@ from dicemath._kernels.graphs import Component
 from dicemath._states.reading import State, Weight
 
 
+class FlatRows(Sequence[dict[int, Weight]]):
+    """Rows that are made only when they are read, and that have quicker ways to two answers."""
+
+    matrix: Any  # scipy's sparse array of them
+
+    @abstractmethod
+    def ends(self) -> list[int]: ...
+
+    @abstractmethod
+    def classes(self) -> tuple[list[Component], list[Component]]: ...
+
+
 @dataclass(frozen=True)
 class TransitionGraph:
     """The states that can be reached, numbered in the order found. An end has an empty row."""
 
     states: list[State]
-    rows: list[dict[int, Weight]]
+    rows: Sequence[dict[int, Weight]]
     totals: list[Weight]
     start: dict[int, Weight]
     start_total: Weight
@@ -31,25 +45,34 @@ class TransitionGraph:
         return all(map(is_numeric, [self.start, *self.rows]))
 
     @cached_property
-    def _components_by_closure(self) -> dict[bool, list[Component]]:
-        found: dict[bool, list[Component]] = {False: [], True: []}
+    def _classes(self) -> tuple[list[Component], list[Component]]:
+        if isinstance(self.rows, FlatRows):
+            return self.rows.classes()
+        found: tuple[list[Component], list[Component]] = [], []
         for component in graphs.strongly_connected_components(self.rows):
             found[graphs.is_closed(self.rows, component)].append(component)
         return found
 
+    @cached_property
+    def absorbing(self) -> list[int]:
+        """The states whose rows are empty."""
+        if isinstance(self.rows, FlatRows):
+            return self.rows.ends()
+        return [i for i, row in enumerate(self.rows) if not row]
+
     @property
     def transient(self) -> list[Component]:
         """The transient classes, in topological order."""
-        return self._components_by_closure[False]
+        return self._classes[0]
 
     @property
     def recurrent(self) -> list[Component]:
         """The recurrent classes. An end is an absorbing state, and so a class of its own."""
-        return self._components_by_closure[True]
+        return self._classes[1]
 
     def ends(self, given: object = None) -> list[int]:
         """The absorbing states in the event `given`. None means all, and one must be reached."""
-        ends = [i for i, row in enumerate(self.rows) if not row]
+        ends = self.absorbing
         if given is None:
             self.require_an_end()
             return ends

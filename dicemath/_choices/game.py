@@ -36,7 +36,7 @@ class BaseGame(Explorer, Generic[Value, TableKind, ChainKind]):
     """The questions that exact and float games answer. Each kind brings its own numbers."""
 
     _start: dict[State, Weight]
-    _discount: Score
+    _discount: Fraction
     _solution: Solution
 
     _kind: ClassVar[str]
@@ -60,7 +60,7 @@ class BaseGame(Explorer, Generic[Value, TableKind, ChainKind]):
     ) -> None:
         going_on = Fraction(*read_probability(discount, "discount", self._read_number))
         row, _ = start_row(start, self._read_row)
-        vars(self).update(_start=row, _discount=self._read_score(going_on))
+        vars(self).update(_start=row, _discount=going_on)
         vars(self)["_solution"] = self._solution_of(step, payoff, reward)
 
     def _solution_of(self, step: Callable[[State], object], *scores: Any) -> Solution:
@@ -268,7 +268,7 @@ def restored(
             )
         return Turn(*turns[state])
 
-    game = assemble(kind, _start=start, _discount=discount)
+    game = assemble(kind, _start=start, _discount=Fraction(discount))
     vars(game)["_solution"] = game._solution_of(rules)
     return game
 

@@ -9,13 +9,14 @@ from itertools import chain, pairwise
 from operator import attrgetter
 
 import numpy as np
-from scipy.sparse import csgraph, csr_array
+from scipy.sparse import csr_array
 
 from dicemath._base import costs
 from dicemath._base.limits import charge
 from dicemath._choices.graph import GameGraph, rounded
 from dicemath._choices.level import Level
-from dicemath._sparse.arrays import Indices, SparseArray, spans
+from dicemath._sparse.arrays import Indices, spans
+from dicemath._sparse.components import strong_components
 
 
 def levels(graph: GameGraph, unsolved: Sequence[int]) -> Iterator[Level | list[int]]:
@@ -72,28 +73,5 @@ def _components(
         (np.ones(len(targets), bool), places[targets], bounds), (len(states) + 1,) * 2
     )
     del targets
-    links.sum_duplicates()
-    sources, targets = np.diff(links.indptr), links.indices
-    count, labels = csgraph.connected_components(links, connection="strong")
-    del links  # a large game's arrays are most of its memory
-    sources, targets = np.repeat(labels, sources), labels[targets]
-    apart = sources != targets
-    back = csr_array((apart[apart], (targets[apart], sources[apart])), (count, count))
-    return labels[:-1], _depths(back)[labels[:-1]]
-
-
-def _depths(back: SparseArray) -> Indices:
-    """The longest path to each node of a graph with no cycle, by Kahn's algorithm."""
-    charge(costs.each(back.shape[0] + back.nnz / 4))
-    waiting = np.bincount(back.indices, minlength=back.shape[0])
-    ready = np.flatnonzero(waiting == 0).tolist()
-    left = waiting.tolist()
-    depths = [0] * len(left)
-    bounds, sources = back.indptr.data, back.indices.data
-    for node in ready:  # the list grows as it is read, and its depths never fall
-        for source in sources[bounds[node] : bounds[node + 1]]:
-            left[source] -= 1
-            if not left[source]:
-                depths[source] = depths[node] + 1
-                ready.append(source)
-    return np.array(depths)
+    labels, depths = strong_components(links)
+    return labels[:-1], depths[labels[:-1]]

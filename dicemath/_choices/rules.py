@@ -1,6 +1,7 @@
 """The rules of a game: those of a chain, with choices, scores and a discount."""
 
 from collections.abc import Callable, Collection, Iterable
+from fractions import Fraction
 from functools import lru_cache
 from inspect import signature
 
@@ -17,7 +18,6 @@ class GameRules(Rules):
     """A discount acts as the probability that play goes on after each step, and else it stops."""
 
     choices = (Choice,)
-    transitions_per_outcome = costs.GAME_TRANSITIONS_PER_OUTCOME
 
     def __init__(
         self,
@@ -25,11 +25,12 @@ class GameRules(Rules):
         read_row: ReadRow,
         stretch: int,
         read_score: Callable[[object], Score],
-        discount: Score,
+        discount: Fraction,
         payoff: Callable[[State], object] | None = None,
         reward: Callable[[State, Move], object] | None = None,
     ) -> None:
         super().__init__(step, read_row, stretch)
+        self.transitions_per_outcome = costs.GAME_TRANSITIONS_PER_OUTCOME
         self.discount = discount
         self._payoff = None if payoff is None else Rule(payoff, "payoff")
         self.reward = None if reward is None else Rule(reward, "reward")
@@ -47,9 +48,10 @@ class GameRules(Rules):
         if not all(isinstance(weight, int | float) for weight in weights):
             raise _HasSymbols
         if weights and self.discount != 1:
-            is_float = isinstance(self.discount, float)
-            going_on, whole = (self.discount, 1) if is_float else self.discount.as_integer_ratio()
-            weights = (*(weight * going_on for weight in weights), total * (whole - going_on))
+            # Each is rounded on its own in floats, as a discount may be all but 1.
+            scale = 1 if isinstance(self._score(0), float) else self.discount.denominator
+            going_on, stop = (self._score(p * scale) for p in (self.discount, 1 - self.discount))
+            weights = (*(weight * going_on for weight in weights), total * stop)
         total = sum(weights)
         return Die(die.weights, die.total, weights, tuple(weight / total for weight in weights))
 

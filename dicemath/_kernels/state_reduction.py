@@ -8,6 +8,7 @@ its relative accuracy (the GTH algorithm: Grassmann, Taksar and Heyman, 1985).
 """
 
 import math
+import sys
 from collections.abc import Callable, Container
 from operator import mul
 from typing import NamedTuple, TypeAlias
@@ -40,19 +41,24 @@ def eliminate(
     Both are changed, to describe what is left once `is_worthwhile(fill, states left)` says to stop.
     """
     pivots = []
+    entries = sum(map(len, rows.values()))
     for state, sources in markowitz.pivots(rows, kept):
         if not is_worthwhile(len(rows[state]) * len(sources), len(rows)):
             break
         outward = rows.pop(state)
-        charge(costs.state_reduction(len(outward), len(sources)))
+        size = sys.getsizeof(leaving[state])  # a decimal of many digits takes longer, and more room
+        charge(costs.state_reduction(len(outward), len(sources), size))
+        costs.check_memory(entries * (costs.BYTES_PER_ENTRY + size))
         outward.pop(state, None)  # staying put only delays what comes next
         inward = {source: rows[source].pop(state) for source in sources}
         chance_of_moving = leaving[state] + sum(outward.values()) or math.nan  # 0 is an underflow
         for source, chance in inward.items():
             row = rows[source]
             share = chance / chance_of_moving
+            entries -= len(row)
             for target, onward in outward.items():
                 row[target] = row.get(target, 0) + share * onward
+            entries += len(row)
             leaving[source] += share * leaving[state]
         pivots.append(Pivot(state, chance_of_moving, outward, inward))
     return pivots

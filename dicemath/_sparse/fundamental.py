@@ -143,6 +143,7 @@ def _band_products(matrix: SparseArray) -> float:
 
 class _Reduction:
     def __init__(self, moves: SparseArray, leaving: Floats) -> None:
+        costs.check_memory((6 * len(leaving) + moves.nnz) * costs.BYTES_PER_ENTRY)
         moves.sum_duplicates()
         targets = moves.indices.tolist()
         chances = moves.data.tolist()

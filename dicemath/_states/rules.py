@@ -53,7 +53,6 @@ class Rules:
     """
 
     choices: tuple[type[Choice], ...] = ()
-    transitions_per_outcome = costs.CHAIN_TRANSITIONS_PER_OUTCOME
     reward: Rule | None = None
 
     def __init__(
@@ -65,6 +64,7 @@ class Rules:
     ) -> None:
         self.step = step
         self.stretch = stretch
+        self.transitions_per_outcome = costs.CHAIN_TRANSITIONS_PER_OUTCOME * stretch
         self.is_stuck = is_stuck
         self.conditions: Conditions = frozenset()  # of the dice that the step has given
         self.bytes = 0  # that its dice take

@@ -64,8 +64,8 @@ def turn_of(graph: StateGraph, state: State) -> Turn:
 def _follow(graph: StateGraph, search: Iterator[int], found: Sized) -> None:
     """Explore the states of a search, or refuse once it has `found` too many."""
     rules, numbering, slowly_read = graph.rules, graph.numbering, graph.slowly_read
-    transition_stretch = rules.stretch * rules.transitions_per_outcome
-    slow_before = len(slowly_read)
+    transition_stretch = rules.transitions_per_outcome
+    slow_before, moves_before = len(slowly_read), len(graph.dice)
     metered = copy_context()  # so that a refusal has the advice of the question
 
     def refuse(transitions: int) -> None:
@@ -74,17 +74,20 @@ def _follow(graph: StateGraph, search: Iterator[int], found: Sized) -> None:
         check("states", len(slowly_read) - slow_before, unit, hint=_ENDLESS)
         unit = "transitions (they may be endless)"
         check("outcomes", transitions, unit, transition_stretch, _ENDLESS)
+        moves = len(graph.dice) - moves_before
+        check("outcomes", moves, "moves (they may be endless)", costs.MOVES_PER_OUTCOME, _ENDLESS)
         numbering.check_memory(rules.bytes)
 
     def frontier(advance: progress.Advance) -> Iterator[int]:
         most_states = allowed("states", rules.stretch)
         most_slow = allowed("states") + slow_before
         most_transitions = allowed("outcomes", transition_stretch)
+        most_moves = allowed("outcomes", costs.MOVES_PER_OUTCOME) + moves_before
         most_bytes = allowed("states", costs.BYTES_PER_STATE)
-        first_action, targets = graph.first_action, graph.targets
+        first_action, dice, targets = graph.first_action, graph.dice, graph.targets
         transitions = 0
         for state in search:
-            if len(found) > most_states or transitions > most_transitions:
+            if len(found) > most_states or transitions > most_transitions or len(dice) > most_moves:
                 metered.run(refuse, transitions)
             if state >= len(first_action):
                 graph.make_room()

@@ -66,8 +66,8 @@ class Chain(BaseChain[float, Table, UsuallyFinite]):
     def _after(self, stops: dict[int, float]) -> dict[State, float]:
         last = max(stops)
         graph = self._space.explore(within=last)
-        moves = _markov.transition_matrix(graph).T.tocsr()
-        is_end = np.array([not row for row in graph.rows])
+        matrix = _markov.transition_matrix(graph)
+        moves, is_end = matrix.T.tocsr(), np.diff(matrix.indptr) == 0
         position = _markov.start_vector(graph)
         stopped = np.zeros(len(position))
         unstopped = dict(stops)

@@ -237,7 +237,9 @@ class LengthLaw(FloatLaw):
 
     def pickled(self) -> Pickled:
         time = self._time
-        return pickled("floats.Length/2", time.graph.rows, time.graph.start, time.ends, *self._map)
+        return pickled(
+            "floats.Length/2", list(time.graph.rows), time.graph.start, time.ends, *self._map
+        )
 
 
 def float_length_law(graph: TransitionGraph, ends: list[int]) -> FloatLaw:

@@ -5,7 +5,7 @@ from itertools import chain
 
 import numpy as np
 
-from dicemath._chains.transitions import TransitionGraph
+from dicemath._chains.transitions import FlatRows, TransitionGraph
 from dicemath._kernels.graphs import Component
 from dicemath._sparse.arrays import SparseArray
 from dicemath._sparse.fundamental import FundamentalMatrix
@@ -16,6 +16,8 @@ _TRICKLE = 1e-12  # a probability of leaving, too small to change which state is
 
 def transition_matrix(graph: TransitionGraph) -> SparseArray:
     """Row i holds the probabilities of the moves from state i, and is empty at an end."""
+    if isinstance(graph.rows, FlatRows):
+        return graph.rows.matrix
     return sparse_array(graph.rows, chain.from_iterable(graph.rows))
 
 

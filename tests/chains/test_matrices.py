@@ -56,3 +56,9 @@ def test_a_row_of_zeros_is_an_error_only_within_reach(kind, form):
 def test_one_that_is_not_square_is_an_error(kind):
     with pytest.raises(DiceError, match=r"shape \(2, 3\)"):
         kind.from_matrix(sparse.csr_matrix(np.ones((2, 3), int)), 0)
+
+
+@both_kinds
+def test_names_that_cannot_be_states_get_advice(kind):
+    with pytest.raises(TypeError, match="tuple in place of a list"):
+        kind.from_matrix(walk(3), 0, states=[[1], [2], [3]])

@@ -88,3 +88,10 @@ def test_a_cheap_wait_beside_a_way_out_that_takes_1e12_steps(rest):
     table = {"a": Maximize({"wait": rest, "go": {"b": 1 - 1e-12, "end": 1e-12}}), "b": {"a": 1}}
     game = floats.Game("a", table.get, reward=lambda state, move: -0.5 if move == "wait" else -1)
     assert game.value() == near(1 - 2e12)
+
+
+@pytest.mark.parametrize("steps", [10**12, 10**17])
+@pytest.mark.parametrize("step", [lambda s: {1 - s: 1}, lambda s: {s: 1}])
+def test_floats_keep_an_exact_discount_that_is_all_but_1(steps, step):
+    game = floats.Game(0, step, reward=lambda state, move: 1, discount=1 - Fraction(1, steps))
+    assert game.value() == near(steps)

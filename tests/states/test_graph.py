@@ -87,6 +87,13 @@ def test_the_advice_to_move_a_score_into_a_reward_works(kind, roll):
         assert without.value() == near(6)
 
 
+@both_kinds
+def test_endless_moves_are_held_to_the_limit(kind):
+    game = kind(0, lambda n: Maximize({k: n + k for k in range(1, 101)}))
+    with limits(outcomes=1000), pytest.raises(LimitError, match="5,100 or more moves"):
+        game.value()
+
+
 def test_the_limit_on_states_is_exact_and_a_second_refusal_explores_no_more():
     asked = []
 

@@ -10,7 +10,8 @@ FEW_TO_REFINE = 300  # states of a float game that are quick to solve again with
 FEW_UNKNOWNS = 100  # up to here Python solves a system before scipy has set one up
 MANY_STATES = 10_000  # from which an exact game repays loading scipy, and a tenth for floats
 NARROW_LEVEL = 40  # states that Python solves before numpy has set them up
-GAME_TRANSITIONS_PER_OUTCOME = 10  # a game holds one in a fifth of the memory that a chain does
+GAME_TRANSITIONS_PER_OUTCOME = 15  # exact or in floats
+MOVES_PER_OUTCOME = 5
 
 
 def exact_subgame_pass(transitions: int, values: Mapping[int, Fraction]) -> float:

@@ -9,6 +9,7 @@ MOST_LISTED = 200_000  # outcomes of an unbounded roll that are listed in order 
 MOST_ITERATIONS = 200  # of an iterative solver, for each eight digits
 STEPS_AT_ONCE = 4  # of a chain, in each of its products
 SMALL_BLOCK_OF_STATES = 300  # too few to be worth a forecast of their fill-in
+BYTES_PER_ENTRY = 120  # of a sparse row in Python, and of the index by column, but for its number
 SIMULATED_DIE = 0.05  # far below the true cost, since memory is bounded and the wait was chosen
 
 
@@ -65,9 +66,9 @@ def is_nearly_dense(states: int, band_products: float) -> bool:
     return states > 500 and band_products > states**3 / 64
 
 
-def state_reduction(outward: int, inward: int) -> float:
+def state_reduction(outward: int, inward: int, number_bytes: int = 24) -> float:
     """Eliminating one state of a sparse matrix, in Python."""
-    return 4000 + 1000 * (outward + inward) + 2 * STEP * outward * inward
+    return 4000 + 1000 * (outward + inward) + 8 * number_bytes * outward * inward
 
 
 def dense_elimination(states: int) -> float:
