@@ -8,10 +8,9 @@ from dicemath._base.algebra import x
 from dicemath._base.errors import DiceError, LimitError, NeverEndsError, NotationError
 from dicemath._base.exact import Exact
 from dicemath._base.limits import limits
-from dicemath._base.order import Comparison
+from dicemath._base.order import Card, Comparison
 from dicemath._chains.chain import Chain
 from dicemath._choices.game import Game
-from dicemath._distributions.compare import compare
 from dicemath._distributions.display import as_decimal, as_percent
 from dicemath._distributions.exact import Distribution, UnboundedDistribution, d
 from dicemath._distributions.explode import explode
@@ -21,9 +20,10 @@ from dicemath._grids.grid import Grid
 from dicemath._grids.side_by_side import side_by_side
 from dicemath._grids.sweep import sweep
 from dicemath._notation.evaluate import parse
+from dicemath._notation.several import combine, compare, joint
 from dicemath._pools.cards import Deal, Deck
 from dicemath._pools.pool import Pool
-from dicemath._pools.rules import combine, fold, joint
+from dicemath._pools.rules import fold
 from dicemath._problems.equivalent import equivalent_dice
 from dicemath._problems.repeats import binomial, doubles_probability
 from dicemath._problems.running_totals import (
@@ -46,6 +46,7 @@ from dicemath._states.choice import Maximize, Minimize
 __version__ = "0.1.0"
 
 __all__ = [
+    "Card",
     "Chain",
     "Comparison",
     "Deal",

@@ -154,6 +154,9 @@ VALUES = {
         .cancel(dm.Pool([d(3)]), lower=True)
         .keep_lowest(2)
     ),
+    "conditioned-pool": lambda: (
+        d(3).pool(3).reroll_up_to(1, 1).keep({2, 3}).drop_lowest().given(lambda roll: 3 in roll)
+    ),
     "float-window": lambda: floats.binomial(10**8, 1e-8),
     "game": lambda: games.Pig(4, players=1).game,
     "float-game": lambda: floats.Game(0, lambda n: None if n else CHOICES[0], payoff=abs),

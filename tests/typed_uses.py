@@ -101,6 +101,6 @@ def mistakes() -> None:
     d(6) + 0.5  # wrong
     Distribution(["H", "T"]).probability(lambda side: side + 1)  # wrong
     2 * d(6)  # wrong
-    d(6) < 3  # wrong
+    d(6) < 3.5  # wrong
     finite: Distribution = explode(d(6))  # wrong
     print(finite)

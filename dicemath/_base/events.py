@@ -191,7 +191,7 @@ class Keys:
             return uncharged(f)
         if not isinstance(mapping := by_label(f), Mapping):
             raise TypeError(f"f must be a function or a mapping, not {brief(f)}.")
-        changes = self.replacements(mapping) if self._keys else {}
+        changes = self.replacements(mapping) if len(self._keys) else {}
         return lambda key: changes.get(key, key)
 
 

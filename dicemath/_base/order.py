@@ -29,7 +29,12 @@ _MOST_NAMES = 15  # in the line that an error offers
 
 
 class Card(NamedTuple):
-    """A playing card. It ranks by rank and then by suit, although the suit is text."""
+    """A playing card. It ranks by rank and then by suit, although the suit is text.
+
+    >>> from dicemath import Deck
+    >>> Deck.standard().top()[Card(14, "S")]
+    1/52
+    """
 
     rank: int  # 2 to 10, then 11 for a jack and so on, to 14 for an ace
     suit: str

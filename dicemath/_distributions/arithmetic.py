@@ -10,10 +10,11 @@ import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from dicemath._base import Terms, algebra, costs
+from dicemath._base import Quotient, Terms, algebra, costs
 from dicemath._base.algebra import INFINITY as INFINITY
 from dicemath._base.algebra import square_root as square_root
 from dicemath._base.errors import (
+    BOUND_THE_DICE,
     NeverEndsError,
     always_rerolled,
     impossible_event,
@@ -22,7 +23,7 @@ from dicemath._base.errors import (
 )
 from dicemath._base.exact import Exact
 from dicemath._base.formulas import Symbol
-from dicemath._base.limits import charge, check, metered
+from dicemath._base.limits import advising, charge, check, metered
 from dicemath._base.reading import Event, Number
 from dicemath._base.reading import read_number as read_number
 from dicemath._distributions import weights
@@ -208,6 +209,26 @@ def _pairwise(
             terms[k] = terms.get(k, 0) + left_weight * right_weight
         check("outcomes", len(terms))
     return polynomial_law({k: w for k, w in terms.items() if w}, left_total * right_total)
+
+
+def compare(a: ExactLaw, b: ExactLaw) -> tuple[Exact, Exact, Exact]:
+    if isinstance(b, PolynomialLaw):
+        not_less, greater = _chance_of_lead(a, b, 0), _chance_of_lead(a, b, 1)
+        less, equal = quotients.complement(not_less), quotients.subtract(not_less, greater)
+        return weights.value_of(less), weights.value_of(equal), weights.value_of(greater)
+    if isinstance(a, PolynomialLaw):
+        return compare(b, a)[::-1]
+    with advising(BOUND_THE_DICE):
+        return compare(add(a, negate(b)), constant(0))
+
+
+def _chance_of_lead(a: ExactLaw, b: PolynomialLaw, lead: int) -> Quotient:
+    """The probability that `a >= b + lead`, by conditioning on `b`."""
+    terms, total = b.weights()
+    tails = [a.upper_tail(k + lead) for k in terms]
+    charge(costs.mixed_in(len(terms), (total, tails[-1][1])))
+    shares = ((weight, total) for weight in terms.values())
+    return quotients.add_all(map(quotients.multiply, shares, tails))
 
 
 # Reshaping.

@@ -13,6 +13,7 @@ from typing import (
     TYPE_CHECKING,
     Any,
     Generic,
+    Literal,
     NoReturn,
     SupportsIndex,
     TypeAlias,
@@ -39,6 +40,7 @@ from dicemath._base.reading import (
     float_as_outcome,
     is_float,
     is_truth_value,
+    read_event,
     read_function,
     read_integer,
     read_list,
@@ -75,6 +77,8 @@ class BaseDistribution(Tabular, Generic[Outcome, Value, Argument, Operand, Finit
     _law: Law[Value]
     _coding: Coding = INTEGERS
     _numerics: Numerics[Any]  # the same for every distribution of a class
+    _is_condition = False  # true of a comparison, which `if` must not take for true
+    _new_pool: Callable[[Any, int], Any]  # which `_pools`, a later layer, fills in
 
     __array_ufunc__ = None  # so that numpy integers leave `n @ dist` and `n + dist` to us
 
@@ -435,8 +439,9 @@ class BaseDistribution(Tabular, Generic[Outcome, Value, Argument, Operand, Finit
 
     __radd__ = __add__
 
-    def __rmul__(self, other: Operand) -> "Self":
-        if not isinstance(other, BaseDistribution | Tally):
+    def __rmul__(self, other: Operand | Literal[1]) -> "Self":
+        is_one = type(other) is int and other == 1  # on which the readings agree, as in `math.prod`
+        if not (is_one or isinstance(other, BaseDistribution | Tally)):
             _refuse_truth_value(other)
             raise TypeError(
                 "`2 * a` has two readings. "
@@ -464,6 +469,7 @@ class BaseDistribution(Tabular, Generic[Outcome, Value, Argument, Operand, Finit
 
     def __matmul__(self, die: Operand) -> "Self":
         if not isinstance(die, BaseDistribution):
+            _refuse_truth_value(die)
             raise TypeError(
                 f"`n @ a` adds n rolls of a distribution, not of {brief(die)}. Use d(6)."
             )
@@ -476,15 +482,91 @@ class BaseDistribution(Tabular, Generic[Outcome, Value, Argument, Operand, Finit
         rolls = read_integer(count, "The number of rolls", 0)
         return cast("Self", self._like(coded.repeat(self._numerics, self._coded, rolls)))
 
-    if not TYPE_CHECKING:  # a type checker should refuse these too
+    def __pow__(self, exponent: Operand | Rational) -> Any:
+        return self._apply(coded.power, self, exponent)
 
-        def __lt__(self, other):
+    def __rpow__(self, base: Operand | Rational) -> Any:
+        return self._apply(coded.power, base, self)
+
+    # Dice of 0 and 1.
+
+    def shows(self, event: Event[Outcome]) -> Finite | Any:
+        """The indicator of `event`: a die that is 1 where it happens, and otherwise 0.
+
+        The event and the errors are as for `probability`. Like a comparison, the result has no
+        truth value.
+
+        >>> from dicemath import d
+        >>> (5 @ d(6).shows({5, 6})).at_least(3)
+        17/81
+        """
+        return self._indicator(*self._outside_and_inside(self._coding.event(event)))
+
+    @abstractmethod
+    def _outside_and_inside(self, event: Event[int]) -> tuple[Value, Value]:
+        """The probabilities that an event on codes fails, and that it happens."""
+
+    def _indicator(self, false: Value, true: Value, conditions: Conditions = frozenset()) -> Any:
+        weights = self._numerics.read_weights(enumerate((false, true)), False)
+        die = self._like(Coded(self._numerics.from_weights((0, 1), weights), INTEGERS), conditions)
+        vars(die)["_is_condition"] = True
+        return die
+
+    @metered()
+    def _ordered(self, other: Any, *, is_above: bool, or_equal: bool) -> Any:
+        """The indicator that this roll is above or below the other."""
+        ties_go_up = is_above == or_equal
+        if isinstance(other, BaseDistribution):
+            roll = adopted(other, self._numerics)
+            if roll is None:
+                return NotImplemented
+            laws, coding = coded.unify(self._numerics, [self._coded, roll])
+            coding.check_order("A comparison")
+            less, equal, greater = self._numerics.compare(*laws)
+            below, above = (less, equal + greater) if ties_go_up else (less + equal, greater)
+        else:
+            self._coding.check_order("A comparison")
+            if isinstance(self._coding, Numbers):
+                _refuse_truth_value(other)
+                other = other if is_float(other) else _read_scalar(other, "The other side")
+            last, first = self._coding.threshold(other, self._numerics.read_number)
+            cut = first if ties_go_up else last + 1
+            below, above = self._law.at_most(cut - 1), self._law.at_least(cut)
+        false, true = (below, above) if is_above else (above, below)
+        return self._indicator(false, true, conditions_of(other))
+
+    def __lt__(self, other: "AnyDistribution | Argument | Outcome") -> Finite | Any:
+        return self._ordered(other, is_above=False, or_equal=False)
+
+    def __le__(self, other: "AnyDistribution | Argument | Outcome") -> Finite | Any:
+        return self._ordered(other, is_above=False, or_equal=True)
+
+    def __gt__(self, other: "AnyDistribution | Argument | Outcome") -> Finite | Any:
+        return self._ordered(other, is_above=True, or_equal=False)
+
+    def __ge__(self, other: "AnyDistribution | Argument | Outcome") -> Finite | Any:
+        return self._ordered(other, is_above=True, or_equal=True)
+
+    def __bool__(self) -> bool:
+        if self._is_condition:
             raise TypeError(
-                "Distributions have no order. Use a.at_least(4) or compare(a, b) for a chance, "
-                "a.map(lambda k: k >= 4) for a roll of 1 or 0, or Pool([a, b]).highest()."
+                "A comparison of rolls is a die of 0 and 1, so it is neither true nor false. Write "
+                "(a > b)[1] for its probability, (a > b).map({1: x, 0: y}) to choose by it, "
+                "a.shows(range(1, 4)) for 0 < a < 4, and Pool([a, b]).highest() for max(a, b)."
             )
+        return True
 
-        __le__ = __gt__ = __ge__ = __lt__
+    def pool(self, n: int) -> Any:
+        """The `Pool` of `n` such dice. Pools join with `+`.
+
+        Raises `DiceError` if `n` is negative, and `TypeError` in floats, which have no pools.
+
+        >>> from dicemath import d
+        >>> (d(6).pool(3) + d(8).pool(1)).highest(3).mean()
+        22763/1728
+        """
+        _refuse_truth_value(n)
+        return BaseDistribution._new_pool(self, n)
 
 
 AnyDistribution = BaseDistribution[Any, Any, Any, Any, Any]
@@ -511,6 +593,12 @@ class ListedDistribution(BaseDistribution[Outcome, Value, Argument, Operand, Fin
         (1/6, None)
         """
         return self[outcome] if outcome in self else default  # noqa: SIM401
+
+    def _outside_and_inside(self, event: Event[int]) -> tuple[Value, Value]:
+        happens = read_event(event)
+        results = [int(bool(happens(code))) for code in self._law.support()]
+        law = self._numerics.replace_outcomes(self._law, results)
+        return law.chance(0), law.chance(1)
 
     def _mapped(self, f: object) -> Any:
         return self._replaced(map(Keys(cast(Any, self), "outcomes").rule(f), self))
@@ -547,6 +635,12 @@ class UnlistedDistribution(BaseDistribution[Outcome, Value, Argument, Operand, F
         raise TypeError("An unbounded distribution is not iterable. Use .clamp(high=30) first.")
 
     @metered()
+    def _outside_and_inside(self, event: Event[int]) -> tuple[Value, Value]:
+        inside = self._law.probability(event)
+        if isinstance(event, slice) and (event.start is None) != (event.stop is None):
+            return self._law.probability(slice(event.stop, event.start)), inside  # the other tail
+        return self._numerics.complement([inside]), inside
+
     def map(self, f: Mapping[Any, Any]) -> Any:
         """The distribution with the outcomes that the mapping `f` lists replaced. The others stay.
 
@@ -741,7 +835,7 @@ def _refuse_truth_value(operand: object) -> None:
     if is_truth_value(operand):
         raise TypeError(
             f"An operand is just {operand}, perhaps from `die == 20`, which asks whether two "
-            "distributions are the same. Write die.map(lambda k: k == 20) for a roll of 1 or 0, "
+            "distributions are the same. Write die.shows(20) for a roll of 1 or 0, "
             "or int(...) for the number."
         )
 

@@ -20,6 +20,7 @@ from dicemath._distributions.codings import (
     Labels,
     Numbers,
     Tallies,
+    number,
     numbers_over,
 )
 from dicemath._distributions.law import Law, Numerics
@@ -213,6 +214,26 @@ def modulo(numerics: AnyNumerics, a: Coded, b: Coded) -> Coded:
     _check_divisor(b)
     left, right, coding = _over_common_denominator(numerics, a, b)
     return Coded(numerics.modulo(left, right), coding)
+
+
+def power(numerics: AnyNumerics, a: Coded, b: Coded) -> Coded:
+    plain = numbers_of(a, "A power")
+    if not b.coding.is_integers:
+        raise DiceError("An exponent must be a whole number, or the power would not be rational.")
+    least, greatest = _bounds(b, "A power with an unbounded exponent")
+    if least == greatest in (0, 1):
+        return Coded(a.law, plain) if least else constant(numerics, 1)
+    largest = max(*map(abs, _bounds(a, "A power of an unbounded roll")), plain.denominator)
+    if least < 0 and a.law.is_possible(0):
+        raise division_by_zero()
+    bases, exponents = list(map(Fraction, a.outcomes())), b.outcomes()
+    bits = max(-least, greatest) * (largest - 1).bit_length()
+    charge(costs.answer(len(bases) * len(exponents), bits))
+    powers = [
+        replace_outcomes(numerics, a.law, [number(*(k**n).as_integer_ratio()) for k in bases])
+        for n in exponents
+    ]
+    return replace_outcomes(numerics, b.law, powers)
 
 
 def _check_divisor(divisor: Coded) -> None:

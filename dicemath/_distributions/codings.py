@@ -23,7 +23,7 @@ from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 from dicemath._base import Quotient
 from dicemath._base.events import Keys, as_one_key, check_is_event, read_predicate, read_span
@@ -45,11 +45,11 @@ from dicemath._distributions.tally import Tally, tallies, unknown_name
 ReadNumber = Callable[[object], Quotient]
 
 
-def read_outcome(value: object, name: str = "An outcome") -> Hashable:
+def read_outcome(value: Any, name: str = "An outcome") -> Hashable:
     """An outcome in its one form. A number is an `int` where it is whole, and else a `Fraction`."""
-    is_plain_tuple = type(value) is tuple and PLAIN_TYPES.issuperset(map(type, value))
+    is_plain_tuple = type(value) in (tuple, Card) and PLAIN_TYPES.issuperset(map(type, value))
     if is_plain_tuple or type(value) in (int, str, Tally) or isinstance(value, Enum):
-        return value
+        return cast(Hashable, value)
     if value is None:
         raise TypeError(
             f"{name} is None, which is not an outcome. Make the function return a value in "

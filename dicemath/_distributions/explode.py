@@ -11,7 +11,7 @@ from dicemath._base import costs
 from dicemath._base.errors import DiceError, NeverEndsError, no_rational_answer
 from dicemath._base.limits import check, expect, metered
 from dicemath._base.reading import Event, read_event, read_function, read_integer
-from dicemath._base.values import assuming
+from dicemath._base.values import Unrolled, assuming
 from dicemath._distributions import arithmetic, coded
 from dicemath._distributions.base import coded_of
 from dicemath._distributions.coded import Coded
@@ -28,6 +28,7 @@ from dicemath._distributions.exact import (
     require_finite,
 )
 from dicemath._distributions.exact_laws import law_from
+from dicemath._distributions.listing import Tabular
 from dicemath._distributions.weights import value_of
 from dicemath._kernels import polynomials
 from dicemath._kernels.polynomials import ONE
@@ -76,6 +77,12 @@ def explode(
     >>> explode(d(10), score=lambda face: int(face >= 8)).mean()
     1/3
     """
+    if isinstance(die, Unrolled) and not isinstance(die, Tabular):
+        raise TypeError(
+            "explode takes one die, and not a pool. For dice that each explode, write "
+            "explode(d(6)).pool(2). To throw both again on doubles, write "
+            "explode(joint(d(6), d(6)), on=lambda roll: roll[0] == roll[1], score=sum)."
+        )
     die = require_finite(read_distribution(die, "die"), "Exploding an unbounded die")
     limit = None if limit is None else read_integer(limit, "limit", 0)
     law, faces = coded_of(die)

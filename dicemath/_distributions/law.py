@@ -141,6 +141,9 @@ class Numerics(Protocol[L]):
     def floor_divide(self, a: L, b: L, /) -> L: ...
     def modulo(self, a: L, b: L, /) -> L: ...
 
+    def compare(self, a: L, b: L, /) -> tuple[Any, Any, Any]:
+        """The probabilities that `a` is less than, equal to and greater than `b`."""
+
     def repeat(self, law: L, count: int, /) -> L:
         """The sum of `count` rolls."""
 

@@ -129,7 +129,7 @@ class BaseTable(Tabular, Mapping[K, Value], Generic[K, Value, TableKind]):
         return self._extremes(self._chosen(among), LEAST)
 
     def _chosen(self, among: Any) -> list[K] | None:
-        if among is None and self:
+        if among is None and len(self):
             return None
         named = set() if among is None else self._as_keys().named_by(among, "among")
         keys = list(filter(holding(among), self)) if named is None else self._own_keys(named)

@@ -2,14 +2,14 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NoReturn
 
 from dicemath._base import costs
 from dicemath._base.limits import Pace, charge, uncharged
 from dicemath._base.printing import brief
 from dicemath._base.sizes import size_of
-from dicemath._kernels.packed_dice import PackedDice
+from dicemath._kernels.packed_dice import Batch, Packed
 from dicemath._kernels.roll_graphs import Counts, Layer, Move, Node
 
 Rule = Callable[..., Hashable]  # rule(state, face, *counts) gives the next state
@@ -23,7 +23,7 @@ def fold(
     start: Hashable,
     faces: Sequence[Any],
     graph: Iterable[Layer],
-    dice: PackedDice | None = None,
+    dice: Packed | None = None,
 ) -> dict[Any, int]:
     """The weight of each final state, by dynamic programming over pairs of a node and a state.
 
@@ -50,15 +50,51 @@ def fold(
     return {states[number]: weight for number, weight in final.items()}
 
 
+def fused(
+    rewritten: Callable[[Any, int, Counts], tuple[Hashable, int]],
+    rule: Rule,
+    seen: Mapping[int, Any],
+) -> Rule:
+    """One rule for a transducer and a `rule` that reads its counts. A state is a pair of theirs.
+
+    It takes each face as its code, and the rule sees what `seen` has for that.
+    """
+    written: dict[Hashable, tuple[Hashable, int]] = {}
+    answers: dict[tuple[Hashable, int], Hashable] = {}
+    present = None
+
+    def both(pair: tuple[Hashable, Hashable], code: int, *counts: int) -> Hashable:
+        nonlocal present
+        if code != present:  # a fold is done with one face before it starts on the next
+            present = code
+            written.clear()
+            answers.clear()
+        memory, state = pair
+        if not (found := written.get((memory, counts))):
+            found = written[memory, counts] = rewritten(memory, code, counts)
+        memory, count = found
+        if (state, count) not in answers:
+            face = seen[code]
+            try:
+                hash(answer := state if face is UNSEEN else rule(state, face, count))
+            except TypeError as error:
+                _blame_rule(error, state, face, (count,))
+            answers[state, count] = answer
+        return memory, answers[state, count]
+
+    return both
+
+
 def _unchanged(state: Hashable, *_: object) -> Hashable:
     return state
 
 
-def _thrown(packed: dict[int, int], dice: PackedDice, place: int) -> Iterator[dict[int, int]]:
+def _thrown(packed: dict[int, int], dice: Packed, place: int) -> Iterator[dict[int, int]]:
     """In batches, the weight of each key once the packed dice have been thrown at this face."""
     for batch in dice.throws(packed, place):
-        keyed = (enumerate(numbers, state * (dice.size + 1)) for state, numbers in batch)
-        yield {key: number for pairs in keyed for key, number in pairs if number}
+        stride = dice.size + 1
+        if weights := {state * stride + shown: number for state, shown, number in batch if number}:
+            yield weights
 
 
 def _one_face(
@@ -148,9 +184,7 @@ def _blame_rule(error: TypeError, state: object, face: object, counts: Counts) -
     ) from None
 
 
-def fold_packed(
-    rule: Rule, start: Hashable, faces: Sequence[Any], dice: PackedDice
-) -> dict[Any, int]:
+def fold_packed(rule: Rule, start: Hashable, faces: Sequence[Any], dice: Packed) -> dict[Any, int]:
     """`fold` with no graph. Each question to the rule is then new, so no answer is remembered.
 
     >>> from dicemath._kernels.packed_dice import packed
@@ -168,20 +202,18 @@ def fold_packed(
             known = len(after)
             carry(rule, face, batch, after)
             memory += _size_of_newest(after, len(after) - known)
-            _check_memory(len(after), after, memory)
+            if after:
+                _check_memory(len(after), after, memory)
         packed = after
         pace.expect(costs.faces_foreseen(len(faces) - place - 1))
     return packed
 
 
-def _carry_packed(
-    rule: Rule, face: object, thrown: list[tuple[Hashable, list[int]]], after: dict[Hashable, int]
-) -> None:
-    for state, numbers in thrown:
-        for shown, number in enumerate(numbers):
-            if number:
-                try:
-                    new = rule(state, face, shown)
-                    after[new] = after.get(new, 0) + number
-                except TypeError as error:
-                    _blame_rule(error, state, face, (shown,))
+def _carry_packed(rule: Rule, face: object, thrown: Batch, after: dict[Hashable, int]) -> None:
+    for state, shown, number in thrown:
+        if number:
+            try:
+                new = rule(state, face, shown)
+                after[new] = after.get(new, 0) + number
+            except TypeError as error:
+                _blame_rule(error, state, face, (shown,))

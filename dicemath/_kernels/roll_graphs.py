@@ -10,7 +10,8 @@ product of its ways. For two d2, where a node is the number of dice not yet plac
 Thrown dice, hands of cards and listed rolls are each such a graph. An operation on a pool, such as
 keeping the highest, is a weighted finite-state *transducer*: it reads a path and rewrites its
 counts, so it gives another graph. A graph can be read backward, so each transducer runs in the
-direction that suits it, and they compose in any order. `folds` and `walks` ask the questions.
+direction that suits it, and they compose in any order. `folds`, `walks` and `roll_lists` ask the
+questions.
 
 A graph has one first node and one last, and every node lies on a path between them. Its weights are
 only in proportion: the caller divides by their total.
@@ -256,6 +257,8 @@ def listed(rolls: Mapping[SortedRoll, int], faces: Sequence[int]) -> Graph:
         count = roll.count(face)
         return roll[: len(roll) - count], (count,), ways
 
+    if not faces:
+        return []
     graph: Graph = [{None: [move(roll, faces[0], weight) for roll, weight in rolls.items()]}]
     for face in faces[1:]:
         charge(costs.moves(graph[-1]))

@@ -14,7 +14,7 @@ from dicemath._base.limits import charge, expect
 from dicemath._kernels import encodings, folds, roll_graphs
 from dicemath._kernels.encodings import Encoded
 from dicemath._kernels.polynomials import SPARSE
-from dicemath._kernels.roll_graphs import Arrivals, Counts, Graph, Layer, Node, SortedRoll
+from dicemath._kernels.roll_graphs import Arrivals, Counts, Graph, Layer, Node
 
 _Bounds = tuple[int, int, int, int]  # the least and greatest totals, their weight, and the paths
 
@@ -178,50 +178,3 @@ def _both_move(
         for target, _, ways in ahead[leader]:
             after[target, trailer] = score * ways + after.get((target, trailer), 0)
     return after
-
-
-# Every roll, for a function that needs to see each one whole.
-
-
-def count_paths(graph: Graph) -> int:
-    """The number of paths, which is an upper bound on the number of different rolls."""
-    return roll_graphs.over_paths(graph, 1, lambda _, arrivals: sum(n for n, _, _ in arrivals))
-
-
-def sorted_rolls(graph: Graph, tokens: Sequence[Sequence[Any]]) -> dict[SortedRoll, int]:
-    """The weight of every roll. `tokens[layer][hand]` is what to list for one die of that hand.
-
-    >>> sorted_rolls(roll_graphs.thrown([({1: 1, 2: 1}, 2)], [2, 1]), [[2], [1]])
-    {(2, 2): 1, (1, 1): 1, (1, 2): 2}
-    """
-    finished: dict[SortedRoll, int] = {}
-    unfinished: dict[Node, dict[SortedRoll, int]] = {}
-    for done, (layer, names, complete) in enumerate(zip(graph, tokens, _complete_nodes(graph))):
-        after: dict[Node, dict[SortedRoll, int]] = {}
-        for node, rolls in (unfinished if done else {next(iter(layer)): {(): 1}}).items():
-            for target, counts, ways in layer[node]:
-                shown = tuple(name for name, count in zip(names, counts) for _ in range(count))
-                # A roll with no dice to come need not be carried through the other faces.
-                into = finished if target in complete else after.setdefault(target, {})
-                ways *= complete.get(target, 1)
-                charge(costs.each(len(rolls), 4 * (len(next(iter(rolls))) + len(shown))))
-                for roll, weight in rolls.items():
-                    longer = shown + roll
-                    into[longer] = into.get(longer, 0) + weight * ways
-        unfinished = after
-    return finished if graph else {(): 1}
-
-
-def _complete_nodes(graph: Graph) -> list[dict[Node, int]]:
-    """After each layer, the nodes from which no more dice can come, and their weight to the end."""
-    complete = [dict.fromkeys(roll_graphs.targets(layer), 1) for layer in graph[-1:]]
-    for layer in reversed(graph[1:]):
-        later = complete[-1]
-        complete.append(
-            {
-                node: sum(ways * later[target] for target, _, ways in moves)
-                for node, moves in layer.items()
-                if all(target in later and not any(counts) for target, counts, _ in moves)
-            }
-        )
-    return complete[::-1]

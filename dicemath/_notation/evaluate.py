@@ -6,7 +6,7 @@ This is the way that `10d10!!kh5` takes:
 2. `_Evaluator._like_dice` calls `modified_dice.prepare`, which works the compounding into the die.
    That gives the unbounded die `explode(d(10))`, and leaves the keep.
 3. A keep compares the dice with each other, so the ten dice go to `modified_dice.total`.
-4. That finds only a keep by rank, and asks for `Pool({explode(d(10)): 10}).ranks(slice(5, 10))`.
+4. That finds only a keep by rank, and asks for `explode(d(10)).pool(10).ranks(slice(5, 10))`.
 
 `dicemath.floats` runs the same code, with its sums and arithmetic done in floats.
 """

@@ -1,12 +1,12 @@
-"""One roll against another."""
+"""`compare`, `combine` and `joint`, which take several independent rolls, dice strings too."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
+from enum import Enum
+from typing import Any
 
-from dicemath._base import Quotient, costs
 from dicemath._base.answer import as_answer
-from dicemath._base.errors import BOUND_THE_DICE
 from dicemath._base.exact import Exact
-from dicemath._base.limits import advising, charge, metered
+from dicemath._base.limits import metered
 from dicemath._base.order import Comparison
 from dicemath._base.printing import brief
 from dicemath._base.values import Unrolled
@@ -14,17 +14,11 @@ from dicemath._distributions import arithmetic, coded
 from dicemath._distributions.base import BaseDistribution, adopted, coded_of
 from dicemath._distributions.coded import Coded
 from dicemath._distributions.codings import Labels, read_outcome
-from dicemath._distributions.exact import (
-    AnyExactDistribution,
-    Distribution,
-    ExactDistribution,
-    exact_law,
-    from_law,
-    weights_of,
-)
+from dicemath._distributions.exact import Distribution
 from dicemath._distributions.law import L, Numerics
-from dicemath._distributions.weights import value_of
-from dicemath._kernels import quotients
+from dicemath._notation.evaluate import Roll, parse
+from dicemath._pools import rules
+from dicemath._pools.pool import Pool
 
 
 def restore(*chances: Exact) -> Comparison:
@@ -32,43 +26,21 @@ def restore(*chances: Exact) -> Comparison:
 
 
 @metered("compare")
-def compare(a: AnyExactDistribution | Hashable, b: AnyExactDistribution | Hashable) -> Comparison:
+def compare(a: Roll | Hashable, b: Roll | Hashable) -> Comparison:
     """The `Comparison` of `a` with an independent `b`, as in an opposed roll.
 
-    Either may be one outcome. Raises `TypeError` for a pool, a float distribution, or outcomes that
-    have no order.
+    Each is a distribution, a dice string or one outcome. Raises `TypeError` for a pool, a float
+    distribution, or outcomes that have no order.
 
-    >>> from dicemath import d, explode
-    >>> compare(explode(d(6)), explode(d(6)))
+    >>> compare("d6!", "d6!")
     Comparison(less=3/7, equal=1/7, greater=3/7)
     """
-    first, second = map(from_law, as_integers(arithmetic, a, b))
-    if isinstance(second, Distribution):
-        not_less = _chance_of_lead(first, second, 0)
-        greater = _chance_of_lead(first, second, 1)
-        return Comparison(
-            less=value_of(quotients.complement(not_less)),
-            equal=value_of(quotients.subtract(not_less, greater)),
-            greater=value_of(greater),
-        )
-    if isinstance(first, Distribution):
-        return Comparison(*reversed(compare(second, first)))
-    with advising(BOUND_THE_DICE):
-        return compare(first - second, 0)
+    return Comparison(*arithmetic.compare(*as_integers(arithmetic, parse, a, b)))
 
 
-def _chance_of_lead(first: ExactDistribution, second: Distribution, lead: int) -> Quotient:
-    """The probability that `first >= second + lead`, by conditioning on `second`."""
-    terms, total = weights_of(second)
-    tails = [exact_law(first).upper_tail(k + lead) for k in terms]
-    charge(costs.mixed_in(len(terms), (total, tails[-1][1])))
-    parts = (
-        quotients.multiply((weight, total), tail) for weight, tail in zip(terms.values(), tails)
-    )
-    return quotients.add_all(parts)
-
-
-def as_integers(numerics: Numerics[L], a: object, b: object) -> tuple[L, L]:
+def as_integers(
+    numerics: Numerics[L], read_text: Callable[[str], object], a: object, b: object
+) -> tuple[L, L]:
     """The two sides as laws of codes, which rank as their outcomes do."""
     has_labels = any(
         isinstance(side, BaseDistribution) and isinstance(coded_of(side).coding, Labels)
@@ -76,6 +48,8 @@ def as_integers(numerics: Numerics[L], a: object, b: object) -> tuple[L, L]:
     )
 
     def read(side: object) -> Coded:
+        if _is_text(side) and not has_labels:
+            side = read_text(str(side))
         if isinstance(side, BaseDistribution):
             if roll := adopted(side, numerics):
                 return roll
@@ -88,10 +62,38 @@ def as_integers(numerics: Numerics[L], a: object, b: object) -> tuple[L, L]:
                 "A side is a pool, a deal, a table or a grid, which has no one value. Compare "
                 "pool.sum(), pool.highest() or Distribution(table), or use pool.versus(other)."
             )
-        if isinstance(side, str) and not has_labels:
-            raise TypeError(f"A side is the text {brief(side)}. To read a dice string, use parse.")
         return coded.constant(numerics, read_outcome(side, "A side"))
 
     (first, second), coding = coded.unify(numerics, [read(a), read(b)])
     coding.check_order("compare")
     return first, second
+
+
+def _is_text(value: object) -> bool:
+    return isinstance(value, str) and not isinstance(value, Enum)
+
+
+@metered()
+def combine(f: Callable[..., object], *parts: Roll | Pool) -> "Distribution[Any] | Any":
+    """The distribution of `f(*outcomes)`, with one outcome from each of the independent `parts`.
+
+    A part is a distribution, a dice string, or a pool, which arrives as a sorted tuple. `f` returns
+    an outcome or a distribution. Raises `DiceError` for an unbounded die, and `LimitError` if there
+    are too many combinations to list: use `fold` for large pools.
+
+    >>> from dicemath import d
+    >>> combine(lambda attack, guard: max(attack) > guard, d(6).pool(3), d(6))[1]
+    95/144
+    """
+    return rules.combine(f, *(parse(part) if isinstance(part, str) else part for part in parts))
+
+
+def joint(*parts: Roll | Pool) -> Distribution[tuple[Any, ...]]:
+    """The joint distribution of independent `parts`, as tuples. A pool gives a sorted tuple.
+
+    The parts and the errors are those of `combine`.
+
+    >>> joint("d6", "d6").given(lambda pair: sum(pair) == 10).marginal(0)[6]
+    1/3
+    """
+    return combine(lambda *outcomes: outcomes, *parts)

@@ -12,11 +12,12 @@ from dicemath._base.frames import as_mapping_or_list
 from dicemath._base.limits import advising, metered
 from dicemath._base.order import Card
 from dicemath._base.printing import brief, safely
-from dicemath._base.reading import read_function, read_integer, read_list
+from dicemath._base.reading import check_function, read_integer, read_list
 from dicemath._base.values import Frozen, Pickled, assemble, pickled
 from dicemath._distributions.codings import read_outcome
-from dicemath._distributions.exact import Distribution, from_results
-from dicemath._pools.plans import Hands, SortedRolls
+from dicemath._distributions.exact import Distribution
+from dicemath._pools.listing import SortedRolls
+from dicemath._pools.plans import Hands
 from dicemath._pools.pool import USE_FOLD, Handful, Pool
 
 
@@ -38,7 +39,7 @@ class Deck(Frozen):
         if isinstance(cards, Distribution):
             raise TypeError(
                 "A deck has copies of cards, and not chances. Write Deck(list(die)) for one card "
-                "of each outcome, or Pool({die: n}) to draw with replacement."
+                "of each outcome, or die.pool(n) to draw with replacement."
             )
         cards = as_mapping_or_list(cards, "cards")
         if isinstance(cards, Mapping):
@@ -57,7 +58,7 @@ class Deck(Frozen):
         >>> Deck.standard().draw(5).count(lambda card: card.suit == "H")[5]
         33/66640
         """
-        return Deck(Card(rank, suit) for rank in range(2, 15) for suit in "CDHS")
+        return assemble(Deck, _copies={Card(k, suit): 1 for k in range(2, 15) for suit in "CDHS"})
 
     def top(self) -> Distribution[Any]:
         """The distribution of one card. Raises `DiceError` if the deck is empty.
@@ -99,7 +100,7 @@ class Deck(Frozen):
         if sum(sizes) > cards:
             raise DiceError(
                 f"That takes {brief(sum(sizes))} cards, and the deck has {brief(cards)}. "
-                "Take fewer, or to put each card back, use Pool({deck.top(): n})."
+                "Take fewer, or to put each card back, use deck.top().pool(n)."
             )
         return Hands(self._top if cards else None, cards, sizes)
 
@@ -192,10 +193,9 @@ class Deal(Handful):
         >>> Deck([1, 2, 3, 4]).deal(2, 1).map(lambda mine, yours: max(mine) > max(yours))[1]
         2/3
         """
-        rule = read_function(f, "f")
+        check_function(f, "f")
         with advising(USE_FOLD):
-            deals = SortedRolls(self._plan).hands()
-        return from_results((rule(*hands) for hands in deals), deals.values())
+            return SortedRolls(self._plan, by_hand=True).map(f)
 
     def __iter__(self) -> NoReturn:
         raise TypeError(

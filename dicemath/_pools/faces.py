@@ -1,6 +1,6 @@
 """The faces of several dice, on one scale of integer codes that keeps their ranks."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import Any
 
 from dicemath._base import Terms, is_numeric
@@ -43,6 +43,9 @@ class FaceCodes(CodedDice):
 
     def codes_of(self, dice: Iterable[AnyExactDistribution]) -> set[int]:
         return {code for die in dice for code in self.weights(die)[0]}
+
+    def codes_among(self, outcomes: Container[Any]) -> set[int]:
+        return {code for code, outcome in zip(self.codes, self.outcomes()) if outcome in outcomes}
 
     def outcomes(self) -> list[Any]:
         return list(self.coding.decode_all(self.codes))

@@ -32,8 +32,8 @@ def apply_to_graph(modifier: Modifier, graph: Graph, faces: Sequence[int]) -> Gr
     >>> two_d2 = roll_graphs.thrown([({1: 1, 2: 1}, 2)], [2, 1])
     >>> reroll_lowest = Modifier.of(Action.REROLL_ONCE, Criterion.LOWEST, 1, d(2))
     >>> after = apply_to_graph(reroll_lowest, two_d2, [2, 1])
-    >>> from dicemath._kernels.walks import sorted_rolls
-    >>> sorted(sorted_rolls(after, [[2], [1]]).items())
+    >>> from dicemath._kernels.roll_lists import listed, rolls_of
+    >>> sorted(listed(after, rolls_of([2, 1])).items())
     [((1, 1), 1), ((1, 2), 4), ((2, 2), 3)]
     """
     if modifier.action in CLAMPS:

@@ -1,25 +1,24 @@
 """What a pool is made of, and how that becomes a graph of its rolls.
 
 A `Pool` holds a *plan*: an expression whose leaves are thrown dice, hands of cards or listed rolls,
-and whose other steps are operations. Nothing is worked out until a question is asked. The plan then
-becomes one `roll_graphs` graph, so that a chain of operations and a question are a single fold.
+and whose other steps are `operations`. Nothing is worked out until a question is asked. The plan
+then becomes one `roll_graphs` graph, which the question walks.
 
 A plan is a directed acyclic graph, since `pool.cancel(pool)` uses one step twice, and it may be
 thousands of steps deep. So nothing here recurses: `steps_of` lists each step once, in topological
 order, and `_evaluate` gives each a value from those of its operands.
 """
 
-import math
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, fields
-from functools import cached_property, reduce
+from functools import cached_property
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from dicemath._base import Terms, costs
-from dicemath._base.limits import charge, check, expect
+from dicemath._base.limits import charge, check
 from dicemath._base.printing import brief
 from dicemath._base.values import Conditions, Pickled, pickled
 from dicemath._distributions.base import coded_of
@@ -28,15 +27,15 @@ from dicemath._distributions.exact import (
     AnyExactDistribution,
     Distribution,
     from_results,
-    outcome_weights,
 )
-from dicemath._kernels import folds, packed_dice, roll_graphs, walks
-from dicemath._kernels.roll_graphs import Counts, Graph, Layer
+from dicemath._kernels import roll_graphs
+from dicemath._kernels.roll_graphs import Counts, Graph
 from dicemath._pools.faces import FaceCodes
 
 Kinds = Sequence[tuple[AnyExactDistribution, int]]  # each kind of die, and how many there are
 T = TypeVar("T")
 
+STORED_PLANS: dict[str, Callable[..., "Plan"]] = {}
 _LONGEST_DESCRIPTION = 400
 
 
@@ -44,6 +43,12 @@ class Plan(ABC):
     """One step. Each subclass is a frozen dataclass, whose fields are its pickle, so they stay."""
 
     _conditions: Conditions  # on the symbols of all its dice
+    _stored_name: ClassVar[str]
+
+    def __init_subclass__(cls, stored_as: str = "") -> None:
+        """Pickles hold the name that it is `stored_as`, so that may never change."""
+        cls._stored_name = stored_as
+        STORED_PLANS[stored_as] = cls
 
     def __post_init__(self) -> None:
         parts: list[Any] = [*self.dice, *self.operands]
@@ -54,13 +59,31 @@ class Plan(ABC):
         return ()
 
     @property
+    def sources(self) -> Sequence["Plan"]:
+        """The operands whose dice can end up in the handful, without any that only cancel them."""
+        return self.operands
+
+    @property
+    def inputs(self) -> Sequence["Plan"]:
+        """The operands whose graphs it is built from."""
+        return self.operands
+
+    @property
     def dice(self) -> Sequence[AnyExactDistribution]:
         """The dice that this step itself brings in."""
         return ()
 
+    def shown(self, faces: FaceCodes, sources: list[set[int]]) -> set[int]:
+        """The codes of the faces that it may show, from those of its sources."""
+        return faces.codes_of(self.dice).union(*sources)
+
+    def most(self, sources: list[int]) -> int:
+        """An upper bound on its number of dice, from those of its sources."""
+        return sum(sources)
+
     @abstractmethod
     def build(self, faces: FaceCodes, inputs: list[Graph]) -> Graph:
-        """This step's graph, from those of its operands."""
+        """This step's graph, from those of its inputs."""
 
     @abstractmethod
     def describe(self, operands: list[str]) -> str:
@@ -75,11 +98,7 @@ class Plan(ABC):
 
     def graph(self, faces: FaceCodes) -> Graph:
         """The graph of the rolls, with a layer for each of these faces."""
-
-        def needs(step: Plan) -> Sequence[Plan]:
-            return () if isinstance(step, Kept) and step.is_of_like_dice else step.operands
-
-        return _evaluate([self], lambda step, inputs: step.build(faces, inputs), needs)[0]
+        return _evaluate([self], lambda step, graphs: step.build(faces, graphs), _INPUTS)[0]
 
     def __eq__(self, other: object) -> bool:
         numbers: dict[Hashable, int] = {}  # hash consing
@@ -100,11 +119,13 @@ class Plan(ABC):
         return _evaluate([self], shortened)[0]
 
     def __reduce__(self) -> Pickled:
-        return pickled("PoolPlan/1", _STORED_NAMES[type(self)], *self._fields())
+        return pickled("PoolPlan/1", self._stored_name, *self._fields())
 
 
 _Edges = Callable[[Plan], Sequence[Plan]]
 _OPERANDS: _Edges = attrgetter("operands")
+_INPUTS: _Edges = attrgetter("inputs")
+SOURCES: _Edges = attrgetter("sources")
 
 
 def steps_of(plans: Sequence[Plan], edges: _Edges = _OPERANDS) -> list[Plan]:
@@ -143,7 +164,7 @@ def _evaluate(
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Thrown(Plan):
+class Thrown(Plan, stored_as="Thrown"):
     kinds: Kinds
 
     @staticmethod
@@ -163,6 +184,9 @@ class Thrown(Plan):
     @property
     def dice(self) -> Sequence[AnyExactDistribution]:
         return [die for die, _ in self.kinds]
+
+    def most(self, sources: list[int]) -> int:
+        return self.size
 
     def weights(self, faces: FaceCodes) -> roll_graphs.Dice:
         check("outcomes", self.size, "dice")
@@ -187,7 +211,7 @@ def _describe_die(die: AnyExactDistribution) -> str:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Hands(Plan):
+class Hands(Plan, stored_as="Hands"):
     """Hands of these sizes, from a deck of so many `cards` whose top card is `top`."""
 
     top: Distribution[Any] | None  # an empty deck has none
@@ -196,12 +220,17 @@ class Hands(Plan):
 
     @property
     def dice(self) -> Sequence[AnyExactDistribution]:
-        return [self.top] if self.top else []
+        return [] if self.top is None else [self.top]
+
+    def most(self, sources: list[int]) -> int:
+        return sum(self.sizes)
+
+    def copies(self, faces: FaceCodes) -> dict[int, int]:
+        terms, total = ({}, 1) if self.top is None else faces.weights(self.top)
+        return {code: weight * self.cards // total for code, weight in terms.items()}
 
     def build(self, faces: FaceCodes, inputs: list[Graph]) -> Graph:
-        terms, total = faces.weights(self.top) if self.top else ({}, 1)
-        copies = {code: weight * self.cards // total for code, weight in terms.items()}
-        return roll_graphs.dealt(copies, self.sizes, faces.codes)
+        return roll_graphs.dealt(self.copies(faces), self.sizes, faces.codes)
 
     def describe(self, operands: list[str]) -> str:
         cards = "card" if self.sizes == (1,) else "cards"
@@ -209,7 +238,7 @@ class Hands(Plan):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Listed(Plan):
+class Listed(Plan, stored_as="Listed"):
     """Dice of one kind, with the weight of each sorted roll, as a reroll leaves them."""
 
     die: Distribution[Any]
@@ -219,11 +248,11 @@ class Listed(Plan):
     def dice(self) -> Sequence[AnyExactDistribution]:
         return [self.die]
 
+    def most(self, sources: list[int]) -> int:
+        return max(map(len, self.rolls))
+
     def build(self, faces: FaceCodes, inputs: list[Graph]) -> Graph:
-        code_of = dict(zip(faces.outcomes(), faces.codes))
-        charge(costs.each(len(self.rolls), 100 * len(next(iter(self.rolls)))))
-        rolls = {tuple(sorted(map(code_of.__getitem__, r))): w for r, w in self.rolls.items()}
-        return roll_graphs.listed(rolls, faces.codes)
+        return listed_graph(self.rolls, faces)
 
     def describe(self, operands: list[str]) -> str:
         return f"rerolled dice {_describe_die(self.die)}"
@@ -237,234 +266,35 @@ class Listed(Plan):
         return from_results(self.rolls, self.rolls.values())
 
 
-# The operations.
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Joined(Plan):
-    parts: tuple[Plan, ...]
-
-    @property
-    def operands(self) -> tuple[Plan, ...]:
-        return self.parts
-
-    def build(self, faces: FaceCodes, inputs: list[Graph]) -> Graph:
-        return reduce(lambda a, b: _relabelled(_paired(a, b), faces, sum), inputs)
-
-    def describe(self, operands: list[str]) -> str:
-        return " with ".join(f"({part})" for part in operands[:_LONGEST_DESCRIPTION])
-
-    def key(self, operands: list[int]) -> Hashable:
-        return tuple(sorted(operands))
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class _PartOf(Plan):
-    """An operation that only takes dice away from its `source`."""
-
-    source: Plan
-
-    @property
-    def operands(self) -> tuple[Plan, ...]:
-        return (self.source,)
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Kept(_PartOf):
-    count: int
-    lowest: bool
-
-    @property
-    def is_of_like_dice(self) -> bool:
-        """Such a keep has a graph of its own, which is far smaller than that of all the dice."""
-        dice = self.source
-        return isinstance(dice, Thrown) and len(dice.kinds) == 1 and 0 < self.count < dice.size
-
-    def build(self, faces: FaceCodes, inputs: list[Graph]) -> Graph:
-        faces.coding.check_order("Keeping dice by rank")
-        if inputs:
-            marked = roll_graphs.marking_first(inputs[0], faces.codes, self.count, self.lowest)
-            return _relabelled(marked, faces, lambda counts: counts[1])
-        codes = faces.codes[::-1] if self.lowest else faces.codes
-        graph = roll_graphs.highest_of_like_dice(*like_dice(self.source, faces), self.count, codes)
-        return roll_graphs.backward(graph) if self.lowest else graph
-
-    def describe(self, operands: list[str]) -> str:
-        return f"the {'lowest' if self.lowest else 'highest'} {brief(self.count)} of {operands[0]}"
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Unique(_PartOf):
-    def build(self, faces: FaceCodes, inputs: list[Graph]) -> Graph:
-        return _relabelled(inputs[0], faces, lambda counts: min(counts[0], 1))
-
-    def describe(self, operands: list[str]) -> str:
-        return f"one of each face of {operands[0]}"
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Cancelled(_PartOf):
-    against: Plan
-    lower: bool
-
-    @property
-    def operands(self) -> tuple[Plan, ...]:
-        return self.source, self.against
-
-    def build(self, faces: FaceCodes, inputs: list[Graph]) -> Graph:
-        both = _paired(*inputs)
-        if not self.lower:
-            return _relabelled(both, faces, lambda counts: max(counts[0] - counts[1], 0))
-        faces.coding.check_order("Cancelling lower dice")
-
-        def cancel(unused: int, face: int, counts: Counts) -> list[tuple[int, Counts, int]]:
-            """A die that finds no equal waits for the next face down."""
-            mine, theirs = counts
-            removed = min(mine, theirs + unused)
-            return [(theirs + unused - removed, (mine - removed,), 1)]
-
-        return roll_graphs.transduced(both, faces.codes, cancel, 0)
-
-    def describe(self, operands: list[str]) -> str:
-        return f"({operands[0]}) less ({operands[1]}){', equal or lower' if self.lower else ''}"
-
-
-def _paired(a: Graph, b: Graph) -> Iterable[Layer]:
-    """Both side by side, for an operation that holds one such layer and a lighter copy of all."""
-    moves = [costs.count_moves(x) * costs.count_moves(y) for x, y in zip(a, b)]
-    costs.check_memory((max(moves, default=0) + sum(moves) // 2) * roll_graphs.BYTES_PER_MOVE)
-    return roll_graphs.side_by_side(a, b)
-
-
-def _relabelled(graph: Iterable[Layer], faces: FaceCodes, count: Callable[[Counts], int]) -> Graph:
-    relabelled = roll_graphs.relabelled(graph, faces.codes, lambda _, counts: (count(counts),))
-    return roll_graphs.minimised(relabelled)
+def listed_graph(rolls: dict[tuple[Any, ...], int], faces: FaceCodes) -> Graph:
+    code_of = dict(zip(faces.outcomes(), faces.codes))
+    charge(costs.each(len(rolls), 100 * len(next(iter(rolls)))))
+    coded = {tuple(sorted(map(code_of.__getitem__, roll))): w for roll, w in rolls.items()}
+    return roll_graphs.listed(coded, faces.codes)
 
 
 # Plans as a whole.
-
-_STORED_NAMES: dict[type[Plan], str] = {  # pickles hold these, so they may never change
-    Thrown: "Thrown",
-    Hands: "Hands",
-    Listed: "Listed",
-    Joined: "Joined",
-    Kept: "Kept",
-    Unique: "Unique",
-    Cancelled: "Cancelled",
-}
-
-
-def restore(name: str, *values: Any) -> Plan:
-    (kind,) = (kind for kind, stored in _STORED_NAMES.items() if stored == name)
-    return Listed(values[0], outcome_weights(values[1])[0]) if kind is Listed else kind(*values)
-
-
-def joined(a: Plan, b: Plan) -> Plan:
-    """Two plans together. Their thrown dice become one throw, which has the smaller graph."""
-    parts = [part for p in (a, b) for part in (p.parts if isinstance(p, Joined) else [p])]
-    check("outcomes", len(parts), "pools to join")
-    thrown = Thrown.of(kind for part in parts if isinstance(part, Thrown) for kind in part.kinds)
-    others = [part for part in parts if not isinstance(part, Thrown)]
-    together = [thrown, *others] if thrown.kinds or not others else others
-    return together[0] if len(together) == 1 else Joined(tuple(together))
 
 
 def dice_of(plans: Sequence[Plan], edges: _Edges = _OPERANDS) -> list[AnyExactDistribution]:
     return [die for step in steps_of(plans, edges) for die in step.dice]
 
 
-def sources(step: Plan) -> Sequence[Plan]:
-    """The operands whose dice can end up in the handful, without any that only cancel them."""
-    return [step.source] if isinstance(step, Cancelled) else step.operands
-
-
-def kept_positions(plan: Plan) -> tuple[Thrown, range] | None:
-    """If the plan is only thrown dice and keeps: the dice, and the positions left, lowest first.
-
-    Such a pool has methods that are much faster than a graph, and that take unbounded dice.
-    """
-    keeps = []
-    while isinstance(plan, Kept):
-        keeps.append(plan)
-        plan = plan.source
-    if not isinstance(plan, Thrown):
-        return None
-    left = range(plan.size)
-    for keep in reversed(keeps):
-        left = left[: keep.count] if keep.lowest else left[::-1][: keep.count][::-1]
-    return plan, left
-
-
 def faces_of(plans: Sequence[Plan], question: str) -> FaceCodes:
     return FaceCodes(dice_of(plans), question)
 
 
-def seen_faces(plans: Sequence[Plan], faces: FaceCodes) -> list[Any]:
-    """The outcomes, with `UNSEEN` for a face that only serves to cancel others."""
-    shown = faces.codes_of(dice_of(plans, sources))
-    return [k if code in shown else folds.UNSEEN for code, k in zip(faces.codes, faces.outcomes())]
+def shown_codes(plans: Sequence[Plan], faces: FaceCodes) -> set[int]:
+    """The faces that can end up in these handfuls, without any that only cancel or are not kept."""
+    return set().union(*_evaluate(plans, lambda step, codes: step.shown(faces, codes), SOURCES))
+
+
+def most_dice(plan: Plan) -> int:
+    """An upper bound on the size of the handful."""
+    return _evaluate([plan], lambda step, sizes: step.most(sizes), SOURCES)[0]
 
 
 def like_dice(plan: Plan, faces: FaceCodes) -> tuple[Terms, int]:
     """The die and how many there are, if the plan is one kind of thrown die. Otherwise no die."""
     dice = plan.weights(faces) if isinstance(plan, Thrown) else []
     return dice[0] if len(dice) == 1 else ({}, 0)
-
-
-def fold(
-    rule: folds.Rule,
-    start: Hashable,
-    plans: Sequence[Plan],
-    faces: FaceCodes,
-    ascending: bool = False,
-) -> dict[Any, int]:
-    """The weight of each final state of a rule, which sees the counts of all these plans."""
-    order = slice(None, None, -1 if ascending else 1)
-    seen = seen_faces(plans, faces)[order]
-    first, *rest = plans
-    dice = None
-    if isinstance(first, Thrown) and faces.are_numeric and first.size in costs.PACKED_FOLD_SIZES:
-        dice = packed_dice.packed(first.weights(faces), faces.codes[order])
-    if dice and not rest:
-        return folds.fold_packed(rule, start, seen, dice)
-    graphs = [plan.graph(faces) for plan in (rest if dice else plans)]
-    if dice:
-        dice = dice.scaled_by(math.prod(map(roll_graphs.total_weight, graphs)))
-    layers, *others = map(roll_graphs.backward, graphs) if ascending else graphs
-    together = reduce(roll_graphs.side_by_side, others, iter(layers))
-    return folds.fold(rule, start, seen, together, dice)
-
-
-_BITS_PER_DIE = 20  # a die in a listed roll takes as much memory as so many bits of a probability
-
-
-class SortedRolls:
-    """The rolls of a plan. Their number is known before they are listed."""
-
-    def __init__(self, plan: Plan) -> None:
-        self._faces = faces_of([plan], "listing the rolls")
-        die, count = like_dice(plan, self._faces)
-        if die:  # their graph alone may be long to build
-            expect(costs.answer(costs.multisets(len(die), count), _BITS_PER_DIE * count))
-        self._graph = plan.graph(self._faces)
-        self._hands = len(plan.sizes) if isinstance(plan, Hands) else 1
-        self.count: float = walks.count_paths(self._graph)
-        self.dice = sum(max(roll_graphs.sizes_of(self._graph, i)) for i in range(self._hands))
-        if self._hands == 1:  # several paths may give one roll
-            self.count = min(self.count, costs.multisets(len(self._faces.codes) + 1, self.dice))
-
-    def rolls(self) -> dict[tuple[Any, ...], int]:
-        """The weight of each sorted roll."""
-        charge(costs.answer(self.count, _BITS_PER_DIE * self.dice))
-        return walks.sorted_rolls(self._graph, list(zip(self._faces.outcomes())))
-
-    def hands(self) -> dict[tuple[tuple[Any, ...], ...], int]:
-        """The weight of each deal, as a sorted tuple for each hand."""
-        charge(costs.answer(self.count, 2 * _BITS_PER_DIE * self.dice))
-        hands = range(self._hands)
-        tokens = [[(hand, card) for hand in hands] for card in self._faces.outcomes()]
-        deals: dict[Any, int] = walks.sorted_rolls(self._graph, tokens)
-        return {
-            tuple(tuple(card for owner, card in deal if owner == hand) for hand in hands): weight
-            for deal, weight in deals.items()
-        }

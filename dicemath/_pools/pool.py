@@ -6,13 +6,20 @@ from typing import Any
 
 from dicemath._base import costs
 from dicemath._base.errors import DiceError
+from dicemath._base.events import read_predicate
 from dicemath._base.frames import as_mapping_or_list
-from dicemath._base.limits import advising, charge, check, metered
+from dicemath._base.limits import advising, charge, check, metered, uncharged
 from dicemath._base.printing import brief
-from dicemath._base.reading import read_event, read_function, read_integer, read_list
+from dicemath._base.reading import (
+    check_function,
+    read_event,
+    read_function,
+    read_integer,
+    read_list,
+)
 from dicemath._base.values import Conditions, Pickled, Unrolled, assemble, pickled
-from dicemath._distributions.base import coded_of
-from dicemath._distributions.codings import Numbers
+from dicemath._distributions.base import BaseDistribution, coded_of
+from dicemath._distributions.codings import Labels, Numbers
 from dicemath._distributions.conditions import inheriting
 from dicemath._distributions.exact import (
     AnyExactDistribution,
@@ -24,10 +31,14 @@ from dicemath._distributions.exact import (
     read_distribution,
 )
 from dicemath._distributions.tally import Tally, tallies
+from dicemath._distributions.weights import value_of
 from dicemath._kernels import order_statistics, polynomials, sets_and_straights, walks
-from dicemath._pools import plans, scores, thrown_dice
-from dicemath._pools.plans import Joined, Plan, SortedRolls, Thrown
-from dicemath._pools.rerolls import rerolled
+from dicemath._pools import folding, operations, plans, scores, thrown_dice
+from dicemath._pools.faces import CodedDice
+from dicemath._pools.listing import SortedRolls
+from dicemath._pools.operations import Joined
+from dicemath._pools.plans import Plan, Thrown
+from dicemath._pools.rerolls import only_die, rerolled
 
 USE_FOLD = "Or write the rule for dicemath.fold, which sees one face at a time and lists no rolls."
 _OR_ONE_RULE = "Or write all the steps as one rule for dicemath.fold, which needs less room."
@@ -60,16 +71,15 @@ class Handful(Unrolled):
 class Pool(Handful):
     """A random multiset of faces: dice thrown together, cards drawn, or what is left of either.
 
-    `dice` is a list of exact distributions, or a mapping of one to its number of dice. Give several
-    kinds as a list, such as `[a] * 2 + [b]`: if `a == b`, the mapping `{a: 2, b: 1}` has only one
-    entry, and so one die. `+` joins two independent pools.
+    `die.pool(n)` makes one of like dice, and `+` joins two independent pools. `dice` is a list of
+    exact distributions. It may also map each to its number of dice, but equal dice are one key.
 
     Raises `TypeError` for anything that is not a die, and `DiceError` for a negative number of
     dice. An operation such as `keep_highest` only records a step. The work is done by a question
     such as `sum`, and any question raises `LimitError` if that is too much.
 
     >>> from dicemath import d
-    >>> Pool({d(6): 4}).highest(3).mean()
+    >>> d(6).pool(4).highest(3).mean()
     15869/1296
     >>> Pool([d(6), d(8), d(12)]).count(lambda face: face >= 6).at_least(1)
     451/576
@@ -79,10 +89,10 @@ class Pool(Handful):
 
     def __init__(self, dice: Iterable[AnyExactDistribution] | Mapping[Any, int]) -> None:
         if isinstance(dice, Distribution | UnboundedDistribution):
-            raise TypeError("A Pool takes several dice. Write Pool([die]) or Pool({die: 4}).")
+            raise TypeError("A Pool takes several dice. Write Pool([die]) or die.pool(4).")
         if isinstance(dice, str):
             raise TypeError(
-                f"A Pool takes dice, and not the text {brief(dice)}. Write Pool({{d(6): 4}}) for "
+                f"A Pool takes dice, and not the text {brief(dice)}. Write d(6).pool(4) for "
                 'four d6, or use parse for a dice string, as in parse("4d6kh3").'
             )
         dice = as_mapping_or_list(dice, "dice")
@@ -98,7 +108,7 @@ class Pool(Handful):
     # Pools from pools. Each operand is a handful of its own, independent of the others.
 
     def __add__(self, other: "Pool") -> "Pool":
-        return pool_of(plans.joined(self._plan, _read_pool(other, "+")))
+        return pool_of(operations.joined(self._plan, _read_pool(other, "+")))
 
     def keep_highest(self, n: int) -> "Pool":
         """The pool of the `n` highest dice, or of all where there are fewer.
@@ -106,10 +116,10 @@ class Pool(Handful):
         Raises `DiceError` if `n` is negative.
 
         >>> from dicemath import d
-        >>> Pool({d(6): 5}).keep_highest(2).count(6)[2]
+        >>> d(6).pool(5).keep_highest(2).count(6)[2]
         763/3888
         """
-        return pool_of(plans.Kept(self._plan, read_integer(n, "n", 0), lowest=False))
+        return pool_of(operations.Kept(self._plan, read_integer(n, "n", 0), lowest=False))
 
     def keep_lowest(self, n: int) -> "Pool":
         """The pool of the `n` lowest dice, or of all where there are fewer.
@@ -117,19 +127,80 @@ class Pool(Handful):
         Raises `DiceError` if `n` is negative.
 
         >>> from dicemath import d
-        >>> Pool({d(20): 3}).keep_lowest(2).highest().mean()
+        >>> d(20).pool(3).keep_lowest(2).highest().mean()
         21/2
         """
-        return pool_of(plans.Kept(self._plan, read_integer(n, "n", 0), lowest=True))
+        return pool_of(operations.Kept(self._plan, read_integer(n, "n", 0), lowest=True))
+
+    def drop_highest(self, n: int = 1) -> "Pool":
+        """The pool without its `n` highest dice, which is empty where there are no more.
+
+        Raises `DiceError` if `n` is negative.
+
+        >>> from dicemath import d
+        >>> d(20).pool(3).drop_highest().drop_lowest().sum().mean()
+        21/2
+        """
+        return pool_of(operations.dropped(self._plan, read_integer(n, "n", 0), lowest=False))
+
+    def drop_lowest(self, n: int = 1) -> "Pool":
+        """The pool without its `n` lowest dice, which is empty where there are no more.
+
+        Raises `DiceError` if `n` is negative.
+
+        >>> from dicemath import d
+        >>> d(6).pool(4).drop_lowest().sum().mean()
+        15869/1296
+        """
+        return pool_of(operations.dropped(self._plan, read_integer(n, "n", 0), lowest=True))
+
+    @metered()
+    def keep(self, event: Any) -> "Pool":
+        """The pool of the dice that show `event`, which is as for `count`.
+
+        Raises `DiceError` if a die is unbounded. To keep a number of dice, use `keep_highest`.
+
+        >>> from dicemath import d
+        >>> d(6).pool(6).keep({4, 5, 6}).largest_set().at_least(2)
+        383/576
+        """
+        return pool_of(operations.Filtered(self._plan, _faces_in(self._plan, event, "keep")))
+
+    @metered()
+    def given(self, predicate: Callable[[tuple[Any, ...]], object]) -> "Pool":
+        """The pool, given that `predicate` holds of its sorted roll. Every roll is listed.
+
+        Raises `DiceError` if no roll meets the condition, or if a die is unbounded.
+
+        >>> from dicemath import d
+        >>> d(6).pool(2).given(lambda roll: 6 in roll).sum()[12]
+        1/11
+        """
+        if not callable(predicate):
+            raise TypeError(
+                f"given takes a function of the whole sorted roll, not {brief(predicate)}. Write "
+                "lambda roll: 6 in roll, or for a condition on each die, die.given(event).pool(n)."
+            )
+        holds = read_predicate(predicate)
+        with advising(USE_FOLD):
+            rolls = SortedRolls(self._plan).rolls()
+        met = uncharged(lambda: {roll: weight for roll, weight in rolls.items() if holds(roll)})()
+        if not met:
+            raise DiceError(
+                "No roll meets that condition. It gets each roll as a sorted tuple, such as "
+                f"{brief(next(iter(rolls)))}, and must hold for one or more."
+            )
+        probability = value_of((sum(met.values()), sum(rolls.values())))
+        return pool_of(operations.Given(self._plan, met, probability))
 
     def unique(self) -> "Pool":
         """The pool with one die of each face that shows.
 
         >>> from dicemath import d
-        >>> Pool({d(6): 6}).unique().size()[6]
+        >>> d(6).pool(6).unique().size()[6]
         5/324
         """
-        return pool_of(plans.Unique(self._plan))
+        return pool_of(operations.Unique(self._plan))
 
     def cancel(self, other: "Pool", *, lower: bool = False) -> "Pool":
         """The pool that is left after each die of `other` removes one of these with the same face.
@@ -139,10 +210,10 @@ class Pool(Handful):
         not a pool.
 
         >>> from dicemath import d
-        >>> Pool({d(6): 2}).cancel(Pool([d(6)])).size()[1]
+        >>> d(6).pool(2).cancel(Pool([d(6)])).size()[1]
         11/36
         """
-        return pool_of(plans.Cancelled(self._plan, _read_pool(other, "cancel"), bool(lower)))
+        return pool_of(operations.Cancelled(self._plan, _read_pool(other, "cancel"), bool(lower)))
 
     @metered()
     def reroll(self, which: Callable[[tuple[Any, ...]], Iterable[Any]], times: int = 1) -> "Pool":
@@ -153,7 +224,7 @@ class Pool(Handful):
         unbounded or not all alike, and if `which` returns a face that the roll lacks.
 
         >>> from dicemath import d
-        >>> Pool({d(6): 2}).reroll(lambda roll: [face for face in roll if face < 6]).count(6).mean()
+        >>> d(6).pool(2).reroll(lambda roll: [face for face in roll if face < 6]).count(6).mean()
         11/18
         """
         if not callable(which):
@@ -165,19 +236,47 @@ class Pool(Handful):
         times = read_integer(times, "times", 0)
         return pool_of(rerolled(self._plan, choose, times))
 
+    @metered()
+    def reroll_up_to(self, n: int, event: Any) -> "Pool":
+        """The pool after the `n` lowest dice that show `event` are thrown again, once.
+
+        `event` is as for `count`. Raises `DiceError` for cards and for dice that are unbounded or
+        not all alike, and `TypeError` if several faces are in the event and they have no rank.
+
+        >>> from dicemath import d
+        >>> d(6).pool(3).reroll_up_to(1, range(1, 6)).count(6).mean()
+        863/1296
+        """
+        n = read_integer(n, "n", 0)
+        die = only_die(self._plan)
+        failed = _faces_in(self._plan, event, "a reroll")
+        if die is None or not (n and failed):
+            return self
+        if len(failed) > 1 and n < plans.most_dice(self._plan):
+            coded_of(die).coding.check_order("Rerolling the lowest dice")
+        return pool_of(operations.RerolledUpTo(self._plan, die, n, failed))
+
     # Sums.
 
     @metered("d")
     @inheriting
-    def sum(self) -> UsuallyFinite:
+    def sum(
+        self, score: Callable[[Any], object] | Mapping[Any, Any] | None = None
+    ) -> UsuallyFinite:
         """The distribution of the total of the dice, which is 0 if there are none.
 
-        Raises `TypeError` for faces that cannot be added, such as labels.
+        With a `score`, each die adds `score(face)`: a number, a `Tally`, or a distribution of
+        either, which is rolled afresh for each die. With a mapping, other faces add themselves.
+        Raises `TypeError` for faces or scores that cannot be added, such as labels.
 
         >>> from dicemath import d
         >>> Pool([d(6), d(6), d(8)]).sum() == 2 @ d(6) + d(8)
         True
+        >>> d(10).pool(5).sum(lambda face: (face >= 7) + (face == 10)).mean()
+        5/2
         """
+        if score is not None:
+            return self._sum_of_scores(score)
         if isinstance(self._plan, Thrown):
             return thrown_dice.total(self._plan.kinds)
         if isinstance(self._plan, Joined) and _are_numbers(self._plan):
@@ -185,13 +284,28 @@ class Pool(Handful):
         with advising():
             return self._ranks(slice(None))
 
+    def _sum_of_scores(self, score: Any) -> UsuallyFinite:
+        plan = self._plan
+        if not (callable(score) or isinstance(score, Mapping)) or isinstance(score, Unrolled):
+            raise TypeError(
+                f"score must be a function of one face, or a mapping, not {brief(score)}. To add "
+                "to the total, write pool.sum() + 2, and for the best dice, pool.highest(3)."
+            )
+        if isinstance(plan, Thrown):
+            scored = [(die.map(score), count) for die, count in plan.kinds]
+            if isinstance(coding := CodedDice(die for die, _ in scored).coding, Labels):
+                raise scores.not_a_score(coding)
+            return thrown_dice.total(scored)
+        with advising():
+            return scores.sum_of_scores(plan, score)
+
     def highest(self, n: int = 1) -> UsuallyFinite:
         """The distribution of the sum of the `n` highest dice, or of all where there are fewer.
 
         Raises `DiceError` if `n` is negative, and otherwise as `ranks` does. Advantage is:
 
         >>> from dicemath import d
-        >>> Pool({d(20): 2}).highest().mean()
+        >>> d(20).pool(2).highest().mean()
         553/40
         """
         return self.keep_highest(n).ranks(slice(None))
@@ -202,7 +316,7 @@ class Pool(Handful):
         Raises `DiceError` if `n` is negative, and otherwise as `ranks` does. Disadvantage is:
 
         >>> from dicemath import d
-        >>> Pool({d(20): 2}).lowest().mean()
+        >>> d(20).pool(2).lowest().mean()
         287/40
         """
         return self.keep_lowest(n).ranks(slice(None))
@@ -217,13 +331,13 @@ class Pool(Handful):
         that cannot be ranked or added.
 
         >>> from dicemath import d
-        >>> Pool({d(20): 3}).ranks([1]).mean()
+        >>> d(20).pool(3).ranks([1]).mean()
         21/2
         """
         return self._ranks(_read_positions(positions))
 
     def _ranks(self, positions: list[int] | slice) -> UsuallyFinite:
-        known = plans.kept_positions(self._plan)
+        known = operations.kept_positions(self._plan)
         if known:
             thrown, left = known
             check("outcomes", thrown.size, "dice")
@@ -242,7 +356,7 @@ class Pool(Handful):
         Raises `TypeError` if the faces are not numbers, and `DiceError` if a die is unbounded.
 
         >>> from dicemath import d
-        >>> Pool({d(6): 2}).spread().mean()
+        >>> d(6).pool(2).spread().mean()
         35/18
         """
 
@@ -255,6 +369,8 @@ class Pool(Handful):
         plan = self._plan
         if isinstance(plan, Thrown) and costs.is_worth_taking_ranges(len(faces.codes), plan.size):
             terms = order_statistics.spread(plan.weights(faces))
+        elif folding.is_fusable(plan):
+            terms = scores.spread_by_fold(plan, faces)
         else:
             terms = walks.positional_sum(plan.graph(faces), faces.codes, ends)
         return scores.from_codes(terms, faces.coding.plain())
@@ -271,12 +387,12 @@ class Pool(Handful):
         another type than the faces.
 
         >>> from dicemath import d, explode
-        >>> Pool({d(6): 4}).count(6).at_least(1)
+        >>> d(6).pool(4).count(6).at_least(1)
         671/1296
-        >>> Pool({explode(d(6)): 6}).count(slice(8, None)).mean()
+        >>> explode(d(6)).pool(6).count(slice(8, None)).mean()
         5/6
         """
-        if not plans.dice_of([self._plan], plans.sources):  # and so no kind of face to check it by
+        if not plans.dice_of([self._plan], plans.SOURCES):  # and so no kind of face to check it by
             return Distribution([0])
         if isinstance(self._plan, Thrown):
             return thrown_dice.count(self._plan.kinds, event)
@@ -288,7 +404,7 @@ class Pool(Handful):
             faces = plans.faces_of([plan], "this count")
             happens = read_event(faces.coding.event(event))
             points = [int(bool(happens(code))) for code in faces.codes]
-            return from_weights(walks.total_points(plan.graph(faces), points))
+            return from_weights(folding.total_points(plan, faces, points))
 
     @metered()
     @inheriting
@@ -298,10 +414,10 @@ class Pool(Handful):
         Raises `DiceError` if unbounded dice have been through `unique` or `cancel`.
 
         >>> from dicemath import d
-        >>> Pool({d(6): 2}).unique().size().mean()
+        >>> d(6).pool(2).unique().size().mean()
         11/6
         """
-        known = plans.kept_positions(self._plan)
+        known = operations.kept_positions(self._plan)
         if known:
             _, left = known
             return Distribution([max(left.stop - left.start, 0)])
@@ -309,7 +425,7 @@ class Pool(Handful):
             return _added_over_parts(self._plan, Pool.size)
         faces = plans.faces_of([self._plan], "the size of what is left")
         with advising(_OR_ONE_RULE):
-            return from_weights(walks.total_points(self._plan.graph(faces), [1] * len(faces.codes)))
+            return from_weights(folding.total_points(self._plan, faces, [1] * len(faces.codes)))
 
     @metered()
     @inheriting
@@ -319,14 +435,14 @@ class Pool(Handful):
         Raises `DiceError` if a die is unbounded.
 
         >>> from dicemath import d
-        >>> Pool({d(6): 5}).largest_set()[5]
+        >>> d(6).pool(5).largest_set()[5]
         1/1296
         """
         faces = plans.faces_of([self._plan], "largest_set")
         terms, count = plans.like_dice(self._plan, faces)
         if terms and len(set(terms.values())) == 1:
             return from_weights(sets_and_straights.largest_fair_set(len(terms), count))
-        return from_weights(plans.fold(lambda most, _, n: max(most, n), 0, [self._plan], faces))
+        return from_weights(folding.fold(lambda most, _, n: max(most, n), 0, [self._plan], faces))
 
     @metered()
     @inheriting
@@ -337,14 +453,14 @@ class Pool(Handful):
         unbounded.
 
         >>> from dicemath import d
-        >>> Pool({d(6): 5}).set_sizes()[(3, 2)]
+        >>> d(6).pool(5).set_sizes()[(3, 2)]
         25/648
         """
 
         def add_set(sizes: tuple[int, ...], face: object, count: int) -> tuple[int, ...]:
             return sizes if count < 2 else tuple(sorted((*sizes, count), reverse=True))
 
-        weights = plans.fold(add_set, (), [self._plan], plans.faces_of([self._plan], "set_sizes"))
+        weights = folding.fold(add_set, (), [self._plan], plans.faces_of([self._plan], "set_sizes"))
         return from_results(weights, weights.values())
 
     @metered()
@@ -355,18 +471,18 @@ class Pool(Handful):
         Raises `TypeError` if the faces are not integers, and `DiceError` if a die is unbounded.
 
         >>> from dicemath import d
-        >>> Pool({d(6): 5}).longest_straight()[5]
+        >>> d(6).pool(5).longest_straight()[5]
         5/162
         """
         faces = plans.faces_of([self._plan], "longest_straight")
         if not faces.coding.is_integers:
             raise scores.needs_numbers(faces.coding, "A straight")
-        rule = sets_and_straights.straight_rule(set(plans.seen_faces([self._plan], faces)))
+        rule = sets_and_straights.straight_rule(plans.shown_codes([self._plan], faces))
         terms, count = plans.like_dice(self._plan, faces)
         if terms and faces.are_numeric and costs.is_worth_excluding(terms, count):
             weights = sets_and_straights.fold_by_presence(rule, (0, 0), terms, count)
         else:
-            weights = plans.fold(rule, (0, 0), [self._plan], faces)
+            weights = folding.fold(rule, (0, 0), [self._plan], faces, ascending=False)
         return from_weights(polynomials.collect((best, w) for (_, best), w in weights.items()))
 
     @metered()
@@ -379,7 +495,7 @@ class Pool(Handful):
         unbounded.
 
         >>> from dicemath import d
-        >>> Pool({d(6): 3}).versus(Pool({d(6): 2})).marginal("wins")[2]
+        >>> d(6).pool(3).versus(d(6).pool(2)).marginal("wins")[2]
         1445/3888
         """
         sides = self._plan, _read_pool(other, "versus")
@@ -397,19 +513,34 @@ class Pool(Handful):
         for a large pool use `fold`. Raises `DiceError` if a die is unbounded.
 
         >>> from dicemath import d
-        >>> Pool({d(6): 3}).map(lambda roll: roll[-1] - roll[0])[0]
+        >>> d(6).pool(3).map(lambda roll: roll[-1] - roll[0])[0]
         1/36
         """
-        rule = read_function(f, "f")
+        check_function(f, "f")
         with advising(USE_FOLD):
-            rolls = SortedRolls(self._plan).rolls()
-        return from_results(map(rule, rolls), rolls.values())
+            return SortedRolls(self._plan).map(f)
 
     def __reduce__(self) -> Pickled:
         if isinstance(self._plan, Thrown):
             return pickled("Pool/1", list(self._plan.kinds))
         # With its operands stored before it, no step makes `pickle` or `deepcopy` recurse.
         return pickled("Pool/3", plans.steps_of([self._plan]))
+
+
+def _pool_of_die(die: object, n: int) -> Pool:
+    count = read_integer(n, "The number of dice", 0)
+    return pool_of(Thrown.of([(read_distribution(die, "A die"), count)]))
+
+
+BaseDistribution._new_pool = _pool_of_die
+
+
+def _faces_in(plan: Plan, event: Any, question: str) -> frozenset[Any]:
+    """The faces that the handful may show, and on which the event happens."""
+    faces = plans.faces_of([plan], question)
+    shown = plans.shown_codes([plan], faces)
+    happens = read_event(faces.coding.event(event)) if shown else bool
+    return frozenset(faces.coding.decode_all(filter(happens, shown)))
 
 
 def _are_numbers(plan: Plan) -> bool:

@@ -11,16 +11,17 @@ from dicemath._base.limits import Pace, charge, check
 from dicemath._base.printing import brief
 from dicemath._base.reading import read_list
 from dicemath._distributions.codings import read_outcome
-from dicemath._distributions.exact import outcome_weights, require_finite
+from dicemath._distributions.exact import Distribution, outcome_weights, require_finite
 from dicemath._kernels.roll_graphs import SortedRoll
 from dicemath._pools import plans
 from dicemath._pools.faces import FaceCodes
-from dicemath._pools.plans import Plan, SortedRolls
+from dicemath._pools.listing import SortedRolls
+from dicemath._pools.plans import Plan
 
 
-def rerolled(plan: Plan, choose: Callable[[tuple[Any, ...]], Iterable[Any]], times: int) -> Plan:
-    """The plan after so many rounds. In here, a face is its place among the die's faces."""
-    steps = plans.steps_of([plan], plans.sources)
+def only_die(plan: Plan) -> Distribution[Any] | None:
+    """The die that a reroll throws, or None if there are no dice."""
+    steps = plans.steps_of([plan], plans.SOURCES)
     dice = {die for step in steps for die in step.dice}
     if any(isinstance(step, plans.Hands) for step in steps):
         raise DiceError(
@@ -29,12 +30,17 @@ def rerolled(plan: Plan, choose: Callable[[tuple[Any, ...]], Iterable[Any]], tim
         )
     if len(dice) > 1:
         raise DiceError(
-            "reroll needs dice that are all alike, since a face does not say which kind it came "
+            "A reroll needs dice that are all alike, since a face does not say which kind it came "
             "from. Reroll each kind in a pool of its own, and join them with +."
         )
-    if not (dice and times):
+    return require_finite(dice.pop(), "A reroll of an unbounded die") if dice else None
+
+
+def rerolled(plan: Plan, choose: Callable[[tuple[Any, ...]], Iterable[Any]], times: int) -> Plan:
+    """The plan after so many rounds. In here, a face is its place among the die's faces."""
+    die = only_die(plan)
+    if die is None or not times:
         return plan
-    die = require_finite(dice.pop(), "A reroll of an unbounded die")
     face_weights, _ = outcome_weights(die)
     faces = FaceCodes([die], "a reroll").outcomes()[::-1]
     place_of = {face: place for place, face in enumerate(faces)}

@@ -1,4 +1,4 @@
-"""A user's own rule over several rolls: `fold`, `combine` and `joint`."""
+"""A user's own rule over several rolls: `fold` and `combine`."""
 
 import math
 from collections.abc import Callable, Hashable, Mapping
@@ -19,9 +19,10 @@ from dicemath._distributions.exact import (
     read_distribution,
     require_finite,
 )
-from dicemath._pools import plans
+from dicemath._pools import folding, plans
 from dicemath._pools.cards import Deal, Deck
-from dicemath._pools.plans import Plan, SortedRolls, Thrown
+from dicemath._pools.listing import SortedRolls
+from dicemath._pools.plans import Plan, Thrown
 from dicemath._pools.pool import USE_FOLD, Pool, plan_of
 
 State = TypeVar("State", bound=Hashable)
@@ -54,19 +55,19 @@ def fold(
     >>> from dicemath import d
     >>> def best_set(best, face, count):
     ...     return max(best, face * count)
-    >>> fold(best_set, 0, Pool({d(6): 3})).mean()
+    >>> fold(best_set, 0, d(6).pool(3)).mean()
     227/36
     """
     check_function(rule, "rule")
     read_key(start, "start")
     if not pools or isinstance(start, Pool | Deal):
         raise TypeError(
-            "fold needs a first state and then a pool, as in fold(rule, 0, Pool({d(6): 5}))."
+            "fold needs a first state and then a pool, as in fold(rule, 0, d(6).pool(5))."
         )
     parts = list(map(_read_plan, pools))
     faces = plans.faces_of(parts, "a fold")
     with advising(_KEEP_LESS):
-        weights = plans.fold(rule, start, parts, faces, ascending=ascending)
+        weights = folding.fold(rule, start, parts, faces, bool(ascending))
     return from_results(weights, weights.values(), "A final state")
 
 
@@ -80,7 +81,7 @@ def _read_plan(part: object) -> Plan:
     if isinstance(part, Distribution):
         return Thrown(((part, 1),))
     raise TypeError(
-        f"fold takes pools and deals, not {brief(part)}. For five d6, write Pool({{d(6): 5}})."
+        f"fold takes pools and deals, not {brief(part)}. For five d6, write d(6).pool(5)."
     )
 
 
@@ -89,16 +90,7 @@ def _read_plan(part: object) -> Plan:
 def combine(
     f: Callable[..., object], *parts: AnyExactDistribution | Pool
 ) -> "Distribution[Any] | Any":
-    """The distribution of `f(*outcomes)`, with one outcome from each of the independent `parts`.
-
-    A part is a distribution, or a pool, which arrives as a sorted tuple. `f` returns an outcome or
-    a distribution. Raises `DiceError` for an unbounded die, and `LimitError` if there are too many
-    combinations to list: use `fold` for large pools.
-
-    >>> from dicemath import d
-    >>> combine(lambda attack, guard: max(attack) > guard, Pool({d(6): 3}), d(6))[1]
-    95/144
-    """
+    """As `dicemath.combine`, once any dice strings have been read."""
     rule = read_function(f, "f")
     with advising(USE_FOLD):
         sources = list(map(_read_part, parts))
@@ -124,15 +116,3 @@ def _read_part(part: object) -> SortedRolls | Mapping[Any, int]:
         raise TypeError("Give each part as an argument of its own, as in joint(*dice).")
     die = require_finite(read_distribution(part, "A part"), "Listing the rolls of an unbounded die")
     return outcome_weights(die)[0]
-
-
-def joint(*parts: AnyExactDistribution | Pool) -> Distribution[tuple[Any, ...]]:
-    """The joint distribution of independent `parts`, as tuples. A pool gives a sorted tuple.
-
-    The parts and the errors are those of `combine`.
-
-    >>> from dicemath import d
-    >>> joint(d(6), d(6)).given(lambda pair: sum(pair) == 10).marginal(0)[6]
-    1/3
-    """
-    return combine(lambda *outcomes: outcomes, *parts)

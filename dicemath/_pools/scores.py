@@ -1,10 +1,16 @@
 """Sums over the dice of any plan, which are worked out along its graph of rolls."""
 
-from typing import Any
+from collections.abc import Sequence
+from functools import cache, partial
+from typing import Any, cast
 
 from dicemath._base import Terms
 from dicemath._base.errors import DiceError
+from dicemath._base.events import Keys
 from dicemath._base.printing import brief
+from dicemath._base.values import assuming
+from dicemath._distributions import arithmetic, coded
+from dicemath._distributions.base import read_results
 from dicemath._distributions.coded import Coded
 from dicemath._distributions.codings import Coding, Labels, Numbers, Tallies
 from dicemath._distributions.exact import (
@@ -12,9 +18,14 @@ from dicemath._distributions.exact import (
     from_coded,
     from_results,
 )
-from dicemath._distributions.exact_laws import polynomial_law
+from dicemath._distributions.exact_laws import ExactLaw, law_from, polynomial_law
 from dicemath._kernels import roll_graphs, walks
-from dicemath._pools import plans
+from dicemath._kernels.polynomials import collect
+from dicemath._kernels.rational_functions import UNIT, RationalFunction, mixture
+from dicemath._kernels.roll_graphs import Arrivals, Graph
+from dicemath._pools import folding, plans
+from dicemath._pools.faces import FaceCodes
+from dicemath._pools.operations import Dropped, Kept
 from dicemath._pools.plans import Plan
 
 
@@ -37,10 +48,17 @@ def times_kept(positions: list[int] | slice, size: int) -> list[int]:
 
 def sum_on_graph(plan: Plan, positions: list[int] | slice) -> Distribution[Any]:
     faces = plans.faces_of([plan], "this sum")
-    graph = plan.graph(faces)
+    is_of_all = positions == slice(None)
+    if isinstance(positions, slice) and (positions.start, positions.stop) != (None, None):
+        part = _as_operations(plan, positions)
+        if part and folding.is_fusable(part):
+            return sum_on_graph(part, slice(None))
+    graph = cache(partial(plan.graph, faces))
 
     def most_dice_added() -> int:
-        return max(sum(times_kept(positions, size)) for size in roll_graphs.sizes_of(graph))
+        if is_of_all and plans.most_dice(plan) <= 1:
+            return 1
+        return max(sum(times_kept(positions, size)) for size in roll_graphs.sizes_of(graph()))
 
     coding = faces.coding
     points = faces.codes
@@ -55,14 +73,88 @@ def sum_on_graph(plan: Plan, positions: list[int] | slice) -> Distribution[Any]:
     elif isinstance(coding, Numbers) and coding.members and most_dice_added() > 1:
         coding = coding.plain()
 
-    if positions == slice(None):
-        terms = walks.total_points(graph, points)
+    if is_of_all:
+        terms = folding.total_points(plan, faces, points)
     else:
         faces.coding.check_order("Keeping dice by rank")
-        terms = walks.positional_sum(graph, points, lambda size: times_kept(positions, size)[::-1])
+        terms = walks.positional_sum(
+            graph(), points, lambda size: times_kept(positions, size)[::-1]
+        )
     if isinstance(coding, Labels):
         return from_results((coding.decode(k - 1) if k else 0 for k in terms), terms.values())
     return from_codes(terms, coding)
+
+
+def spread_by_fold(plan: Plan, faces: FaceCodes) -> Terms:
+    def extend(ends: tuple[int, ...], face: int, count: int) -> tuple[int, ...]:
+        """The first and the latest face that showed."""
+        return (ends[0] if ends else face, face) if count else ends
+
+    weights = folding.fold(extend, (), [plan], faces, values=faces.codes)
+    return collect((abs(ends[0] - ends[1]) if ends else 0, w) for ends, w in weights.items())
+
+
+def _as_operations(plan: Plan, positions: slice) -> Plan | None:
+    """The dice in a slice of the sorted roll, if it counts from one end alone."""
+    start, stop = positions.start, positions.stop
+    ends = [end for end in (start, stop) if end is not None]
+    if positions.step is not None or not all(type(end) is int for end in ends):
+        return None
+    lowest = min(ends) >= 0
+    if not lowest and max(ends) >= 0:
+        return None
+    dropped, kept = (start, stop) if lowest else (stop, start)
+    plan = plan if kept is None else Kept(plan, abs(kept), lowest)
+    return Dropped(plan, abs(dropped or 0), lowest)
+
+
+def sum_of_scores(plan: Plan, score: object) -> Any:
+    """The sum in which each die adds `score(face)`, which may be a roll of its own."""
+    faces = plans.faces_of([plan], "a sum of scores")
+    shown = plans.shown_codes([plan], faces)
+    outcomes = [k for code, k in zip(faces.codes, faces.outcomes()) if code in shown]
+    rule = Keys(outcomes, "faces").rule(score)
+    results, conditions = read_results(map(rule, outcomes), arithmetic, "A score")
+    codes, coding = coded.unify(arithmetic, results)
+    if isinstance(coding, Tallies):
+        room = coding.times(0, plans.most_dice(plan))
+        codes = [
+            room.recode([k], coding)[0]
+            if type(k) is int
+            else coded.recoded(arithmetic, Coded(k, coding), room)
+            for k in codes
+        ]
+        coding = room
+    elif isinstance(coding, Numbers):
+        coding = coding.plain()
+    else:
+        raise not_a_score(coding)
+    unused = iter(codes)
+    points = [next(unused) if code in shown else 0 for code in faces.codes]
+    if all(type(each) is int for each in points):
+        return assuming(from_codes(folding.total_points(plan, faces, points), coding), conditions)
+    law = law_from(_total_of_rolls(plan.graph(faces), points))
+    return assuming(from_coded(Coded(law, coding)), conditions)
+
+
+def _total_of_rolls(graph: Graph, points: Sequence[int | ExactLaw]) -> RationalFunction:
+    """Each node has the generating function of the totals that reach it."""
+    functions = [UNIT.shifted(k) if isinstance(k, int) else k.generating_function() for k in points]
+    power = cache(lambda place, count: functions[place] ** count)
+
+    def arrive(place: int, arrivals: Arrivals[RationalFunction]) -> RationalFunction:
+        return mixture(((ways, total * power(place, n)) for total, (n,), ways in arrivals), 1)
+
+    return roll_graphs.over_paths(graph, UNIT, arrive).times((1, roll_graphs.total_weight(graph)))
+
+
+def not_a_score(coding: Coding) -> TypeError:
+    kinds = {type(score): score for score in cast(Labels, coding).outcomes}
+    return TypeError(
+        "The scores must be all numbers or all tallies, or distributions of those, and these "
+        f"include {' and '.join(map(brief, kinds.values()))}. Give every face a score, with 0 or "
+        "Tally() for one that adds nothing."
+    )
 
 
 def from_codes(terms: Terms, coding: Coding) -> Distribution[Any]:

@@ -28,7 +28,7 @@ from dicemath._distributions.exact import (
 from dicemath._distributions.law import listed_outcomes
 from dicemath._kernels import polynomials
 from dicemath._kernels.rational_functions import UNIT
-from dicemath._pools import plans, ranks
+from dicemath._pools import operations, plans, ranks
 from dicemath._pools.faces import CodedDice
 from dicemath._pools.plans import Kinds, Plan, Thrown
 
@@ -85,7 +85,7 @@ def bounded_for(plan: Plan, event: Any) -> tuple[Plan, Any]:
 
     A clamp keeps the dice in order. So one just past the ends of the event changes nothing.
     """
-    known = plans.kept_positions(plan)
+    known = operations.kept_positions(plan)
     if known is None or all(isinstance(die, Distribution) for die in known[0].dice):
         return plan, event
     coded_kinds, coding = _on_codes(known[0].kinds)
@@ -99,7 +99,7 @@ def bounded_for(plan: Plan, event: Any) -> tuple[Plan, Any]:
     with advising(_USE_A_SLICE):
         clamped: Plan = Thrown.of((die.clamp(low, high), count) for die, count in coded_kinds)
     for step in plans.steps_of([plan]):
-        if isinstance(step, plans.Kept):
+        if isinstance(step, operations.Kept):
             clamped = replace(step, source=clamped)
     return clamped, codes
 

@@ -11,11 +11,11 @@ from dicemath._base.limits import charge, metered
 from dicemath._base.reading import Number, read_integer, read_list, read_number, read_probability
 from dicemath._base.values import assuming
 from dicemath._distributions.base import BaseDistribution
-from dicemath._distributions.compare import compare
 from dicemath._distributions.conditions import WEIGHT, conditions_on
 from dicemath._distributions.exact import Distribution, ExactDistribution, from_weights
 from dicemath._kernels import polynomials, quotients
 from dicemath._notation.evaluate import Roll, read_roll
+from dicemath._notation.several import compare
 
 T = TypeVar("T")
 

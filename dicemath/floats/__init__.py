@@ -10,8 +10,7 @@ raise `LimitError` for work that is too large.
 """
 
 from dicemath.floats._chain import Chain
-from dicemath.floats._compare import compare
-from dicemath.floats._distribution import Distribution, d, parse
+from dicemath.floats._distribution import Distribution, compare, d, parse
 from dicemath.floats._game import Game
 from dicemath.floats._problems import (
     binomial,

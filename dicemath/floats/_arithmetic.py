@@ -29,6 +29,7 @@ from dicemath._distributions import weights
 from dicemath._distributions.display import SLACK
 from dicemath._distributions.exact_laws import ExactLaw
 from dicemath._distributions.law import Law, listed_outcomes
+from dicemath.floats._compare import compare as compare
 from dicemath.floats._laws import (
     SMALLEST_CHANCE,
     ArrayLaw,

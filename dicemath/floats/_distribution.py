@@ -1,13 +1,13 @@
 """Float distributions: the shared front over float laws, and the ways to make one."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from fractions import Fraction
-from typing import Any, NoReturn, TypeAlias, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dicemath._base import costs
+from dicemath._base import costs, order
 from dicemath._base.limits import charge, metered
 from dicemath._base.reading import (
     read_faces,
@@ -30,6 +30,7 @@ from dicemath._distributions.exact import (
 )
 from dicemath._distributions.exact_laws import ExactLaw
 from dicemath._notation.evaluate import evaluate, not_a_roll
+from dicemath._notation.several import as_integers
 from dicemath.floats import _arithmetic
 from dicemath.floats._laws import ArrayLaw, FloatLaw, WindowLaw, rounded_law
 from dicemath.floats._length import LengthLaw
@@ -201,3 +202,28 @@ def restore(outcomes: list[Any], chances: list[float]) -> Distribution[Any]:
     codes, coding = coded.unify(_arithmetic, outcomes)
     die: Distribution[Any] = from_law(_arithmetic.from_weights(codes, chances), coding)
     return die
+
+
+if TYPE_CHECKING:  # a named tuple cannot be generic before Python 3.11
+
+    class Comparison(NamedTuple):
+        less: float
+        equal: float
+        greater: float
+else:
+    Comparison = order.Comparison
+
+
+@metered()
+def compare(a: AnyDistribution | Hashable, b: AnyDistribution | Hashable) -> Comparison:
+    """The probabilities that `a` is less than, equal to and greater than an independent `b`.
+
+    Each is a sum of its own terms, so a tiny one keeps its relative accuracy.
+
+    Each of `a` and `b` is a distribution, a dice string or one outcome, and the result is a
+    `Comparison`. Raises `TypeError` or `DiceError` if their outcomes cannot be ranked together.
+
+    >>> f"{compare('100d6', '200d6').greater:.4e}"
+    '2.3148e-34'
+    """
+    return Comparison(*_arithmetic.compare(*as_integers(_arithmetic, parse, a, b)))

@@ -173,7 +173,7 @@ def cases():
     for name, rival in REFERENCE_CASES.items():
         yield (
             name,
-            1,
+            2,
             lambda rival=rival: mechanics.answer(rival.__name__).as_numer_denom(),
             {"icepool": lambda rival=rival: rival().as_integer_ratio()},
         )

@@ -84,7 +84,7 @@ def test_an_outcome_may_be_any_exact_number(die):
     ("action", "error", "words"),
     [
         (lambda a: 2 * a, TypeError, "2 @ a"),
-        (lambda a: a < 3, TypeError, "at_least"),
+        (lambda a: 0 < a < 3, TypeError, "neither true nor false"),
         (lambda a: a + 0.5, TypeError, "float"),
         (lambda a: a + "d6", TypeError, "parse"),
         (lambda a: a @ 2, TypeError, r"d\(6\)"),

@@ -430,8 +430,8 @@ PAIR = joint(d(2), d(2))
         (lambda: Table({1: 2, 2: -1}).mean(), DiceError, "negative"),
         (lambda: Table(COIN).mean(), TypeError, "'H' is not one.*function"),
         (lambda: max(d(6), d(8)), TypeError, r"Pool\(\[a, b\]\).highest\(\)"),
-        (lambda: 3 @ (d(6) >= 4), TypeError, r"a.map\(lambda k: k >= 4\)"),
-        (lambda: Pool("4d6"), TypeError, r"Pool\(\{d\(6\): 4\}\).*parse"),
+        (lambda: d(3) @ (d(6) == 4), TypeError, r"die.shows\(20\)"),
+        (lambda: Pool("4d6"), TypeError, r"d\(6\).pool\(4\).*parse"),
     ],
 )
 def test_bad_input_names_the_cause(action, error, words):

@@ -210,8 +210,8 @@ def test_equal_distributions_hash_alike_across_threads():
         (lambda: d(-6), DiceError, "negative"),
         (lambda: d("6"), TypeError, "parse"),
         (lambda: 2 * d(6), TypeError, "2 @ a.*a \\* 2"),
-        (lambda: d(6) < 3, TypeError, "at_least.*compare"),
-        (lambda: d(6) >= d(6), TypeError, "at_least.*compare"),
+        (lambda: d(6) < "d4", TypeError, "parse"),
+        (lambda: max(d(6), d(6)), TypeError, r"Pool\(\[a, b\]\)"),
         (lambda: d(6) + "d4", TypeError, "parse"),
         (lambda: d(6) + 0.5, TypeError, "float"),
         (lambda: d(6)["1"], TypeError, "integer"),
@@ -228,7 +228,7 @@ def test_equal_distributions_hash_alike_across_threads():
         (lambda: compare(floats.d(6), d(6)), TypeError, "exact distribution, not a float"),
         (lambda: as_percent(floats.d(6)[1]), TypeError, "Format it"),
         (lambda: d(6).sample(1), TypeError, "random.Random"),
-        (lambda: compare("d6", d(6)), TypeError, "parse"),
+        (lambda: compare("six", d(6)), DiceError, "six"),
     ],
 )
 def test_bad_input_names_the_cause(action, error, words):

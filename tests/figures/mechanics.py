@@ -40,3 +40,29 @@ POKER_HANDS = {
     "one pair": 1_098_240,
     "high card": 1_302_540,
 }
+
+# The answers to the rules in `tests/pools/test_operations.py`, each with the source of its rule.
+RULEBOOKS = {
+    # rpg.stackexchange.com/questions/197916
+    "mind_sliver": ["10147/640"],
+    # Matt Colville's ability scores
+    "colville": [
+        "14814686139435854227/1516264577445600000",
+        "3439680590224116353/303252915489120000",
+        "1924277393445926869/151626457744560000",
+        "2123883900133508827/151626457744560000",
+        "188570888003170151/12130116619564800",
+        "25032927643923098173/1516264577445600000",
+    ],
+    # rpg.stackexchange.com/q/198558 (AnyDice program 28f0d)
+    "doubles_4plus": ["383/576"],
+    # Open Legend
+    "open_legend": ["921067463/1677721600", "34547949/1089536"],
+    # anydice.com/articles/exalted2
+    "exalted_botch": [
+        "3560791008422351/100000000000000000000",
+        "6729792341039321/12207031250000000",
+    ],
+    # rpg.stackexchange.com/questions/34173
+    "limited_rerolls": ["691372878597/2000000000000"],
+}

@@ -48,8 +48,7 @@ def test_comparing_labels_and_exact_rolls_in_floats():
     c, b, a = enum.Enum("Grade", "c b a")
     assert floats.compare(floats.Distribution({c: 0.25, a: 0.75}), b) == (0.25, 0, 0.75)
     assert floats.compare(d(2), floats.d(2)).equal == 0.5
-    with pytest.raises(TypeError, match="parse"):
-        floats.compare("2d6", 7)
+    assert floats.compare("2d2", 3) == (0.25, 0.5, 0.25)
     with pytest.raises(TypeError, match="dicemath.floats"):
         dm.compare(floats.d(6), 3)
     with pytest.raises((TypeError, DiceError), match="order"):

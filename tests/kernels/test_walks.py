@@ -38,11 +38,3 @@ def test_paired_results(mine, yours):
     expected = naive.enumerate_rolls(results, over_rolls(tuple, mine), over_rolls(tuple, yours))
     graphs = (roll_graphs.thrown(dice, FACES) for dice in (mine, yours))
     assert normalised(walks.paired_results(*graphs, FACES)) == normalised(expected)
-
-
-@given(pools)
-def test_sorted_rolls_lists_each_roll(dice):
-    graph = roll_graphs.thrown(dice, FACES)
-    expected = over_rolls(lambda roll: roll[::-1], dice)
-    assert normalised(walks.sorted_rolls(graph, list(zip(FACES)))) == normalised(expected)
-    assert walks.count_paths(graph) >= len(expected)

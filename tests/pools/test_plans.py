@@ -31,6 +31,7 @@ from dicemath import (
     fold,
     limits,
 )
+from dicemath._base import costs
 from dicemath.strategies import distributions
 from tests import naive
 from tests.naive import enumerate_rolls
@@ -40,6 +41,7 @@ dice = (
     | st.builds(d, st.integers(1, 4))
     | st.builds(lambda n: -d(n), st.integers(1, 3))
 )
+events = st.sets(st.integers(-2, 4), max_size=5)
 cards = st.lists(st.integers(-1, 4), max_size=6)
 
 
@@ -78,7 +80,7 @@ REROLLS = [lambda roll: roll[:1], lambda roll: [k for k in roll if roll.count(k)
 
 @st.composite
 def leaves(draw):
-    kind = draw(st.sampled_from(["mixed", "alike", "cards", "rerolled"]))
+    kind = draw(st.sampled_from(["mixed", "alike", "cards", "rerolled", "limited"]))
     if kind == "cards":
         deck = draw(cards)
         n = draw(st.integers(0, min(len(deck), 3)))
@@ -95,13 +97,32 @@ def leaves(draw):
         pool = pool.reroll(which, times)
         for _ in range(times):
             rolls = rerolled(rolls, which, thrown[0])
+    if kind == "limited":
+        n, failed = draw(st.integers(0, 3)), draw(events)
+        if draw(st.booleans()):
+            pool, rolls = pool.unique(), enumerate_rolls(lambda r: in_order(*set(r)), rolls)
+        pool = pool.reroll_up_to(n, failed)
+        rolls = rerolled(rolls, lambda roll: [k for k in roll if k in failed][:n], thrown[0])
     return pool, rolls
 
 
 @st.composite
 def operations(draw, parts):
     (pool, rolls), n = draw(parts), draw(st.integers(0, 3))
-    name = draw(st.sampled_from(["+", "highest", "lowest", "unique", "cancel", "cancel lower"]))
+    unary = ["highest", "lowest", "drop highest", "drop lowest", "unique", "keep", "given"]
+    name = draw(st.sampled_from(unary) | st.sampled_from(["+", "cancel", "cancel lower"]))
+    if name == "drop highest":
+        return pool.drop_highest(n), enumerate_rolls(lambda r: r[::-1][n:][::-1], rolls)
+    if name == "drop lowest":
+        return pool.drop_lowest(n), enumerate_rolls(lambda r: r[n:], rolls)
+    if name == "keep":
+        kept = draw(events)
+        return pool.keep(kept), enumerate_rolls(lambda r: tuple(k for k in r if k in kept), rolls)
+    if name == "given":
+        met = {roll: p for roll, p in rolls.items() if sum(roll) % 4 != n}
+        assume(met)
+        given_met = {roll: p / sum(met.values()) for roll, p in met.items()}
+        return pool.given(lambda roll: sum(roll) % 4 != n), given_met
     if name == "highest":
         return pool.keep_highest(n), enumerate_rolls(lambda r: in_order(*r[::-1][:n]), rolls)
     if name == "lowest":
@@ -156,6 +177,45 @@ def test_every_question_on_any_composition(handful, n, positions):
     assert (copy, hash(copy), copy.sum()) == (pool, hash(pool), pool.sum())
 
 
+SCORES = [
+    lambda k: k > 1,
+    lambda k: Fraction(k * k, 3),
+    lambda k: Tally(high=int(k > 1), pips=k),
+    lambda k: d(2) - k if k > 0 else 0,
+    lambda k: d(2) / 2 if k % 2 else Fraction(1, 3),
+    lambda k: Distribution([Tally(a=k), Tally(b=1)]) if k > 0 else Tally(),
+]
+
+
+@settings(max_examples=120)
+@given(handfuls, st.sampled_from(SCORES))
+def test_a_sum_of_scores_on_any_composition(handful, score):
+    pool, rolls = handful
+
+    def totals(roll):
+        scores = [s if isinstance(s, Distribution) else {s: 1} for s in map(score, roll)]
+        return enumerate_rolls(lambda *each: sum(each), *scores)
+
+    assume(max(map(len, rolls)) < 7)
+    expected = naive.gather((k or 0, p * q) for r, p in rolls.items() for k, q in totals(r).items())
+    assert pool.sum(score).map(lambda total: total or 0) == expected
+
+
+@given(handfuls, st.booleans())
+def test_a_stream_of_rolls_gives_what_their_list_does(handful, gives_dice):
+    pool, rolls = handful
+    assume(len(pool.map(tuple)) > 1)
+
+    def f(roll):
+        return d(2) if gives_dice and sum(roll) % 2 else roll
+
+    expected = pool.map(f)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(costs, "FOLD_BATCH", 2)
+        assert pool.map(f) == expected
+        assert pool.map(tuple) == rolls
+
+
 def record(seen, face, *counts):
     return (*seen, (face, *counts)) if any(counts) else seen
 
@@ -189,6 +249,19 @@ def test_the_packed_fold_beside_other_pools(die, count, handful, ascending):
         lambda *each: recorded(*each, ascending=ascending), rolls, others, d(2).map(in_order)
     )
     assert fold(record, (), Pool({die: count}), other, d(2), ascending=ascending) == expected
+
+
+@given(st.lists(st.integers(-1, 4), min_size=5, max_size=7), st.integers(4, 5), st.booleans())
+def test_the_packed_fold_of_a_hand(deck, size, ascending):
+    hands = enumerate_rolls(lambda each: each[0], dealt(deck, size))
+    hand = Deck(deck).draw(size)
+    for others in ([], [d(6)]):
+        expected = enumerate_rolls(
+            lambda *each: recorded(*each, ascending=ascending),
+            hands,
+            *(die.map(in_order) for die in others),
+        )
+        assert fold(record, (), hand, *others, ascending=ascending) == expected
 
 
 @given(distributions(1, 9, 6), st.integers(5, 14))
@@ -226,6 +299,9 @@ def test_a_deal_has_dependent_hands(deck, sizes, ascending):
         == pickle.loads(pickle.dumps(deal)).map(lambda *each: each)
         == hands
     )
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(costs, "FOLD_BATCH", 2)  # so that the deals are streamed
+        assert deal.map(lambda *each: each) == hands
     expected = enumerate_rolls(
         lambda each, k: recorded(*each, (k,), ascending=ascending), hands, d(2)
     )
@@ -286,6 +362,8 @@ def test_symbolic_dice_work_in_every_operation():
             (pool + Pool([d(3)])).unique().sum(),
             pool.cancel(Pool([die]), lower=True).keep_lowest(2).spread(),
             pool.reroll(lambda roll: roll[:1]).set_sizes(),
+            pool.reroll_up_to(2, {1, 2}).drop_lowest().keep({1, 4}).sum(lambda k: d(k)),
+            pool.given(lambda roll: 1 in roll).highest(),
             pool.versus(Pool([d(2), die])),
             fold(record, (), Pool({die: 4}), ascending=True),
         ]
@@ -360,7 +438,7 @@ def test_a_faulty_rule_is_named_with_its_face_and_state(pool):
         (lambda: Deck(d(6)), TypeError, r"Deck\(list"),
         (lambda: Deck.standard().draw(2).count("S"), TypeError, r"whole tuple.*k\[1\] == "),
         (lambda: FIVE.reroll(lambda roll: [], 10**9), LimitError, "work"),
-        (lambda: fold(record, (), "5d6"), TypeError, r"Pool\("),
+        (lambda: fold(record, (), "5d6"), TypeError, r"d\(6\).pool\(5\)"),
         (lambda: fold(record, (), Deck([1])), TypeError, "draw"),
         (lambda: fold(lambda *_: None, 0, FIVE), TypeError, "final state is None"),
         (lambda: fold(record, (), Pool([explode(d(6))])), DiceError, "clamp"),

@@ -110,7 +110,7 @@ def test_pools_are_values():
         (lambda: Pool({d(6): -1}), DiceError, "negative"),
         (lambda: Pool([d(6)]).highest(-1), DiceError, "negative"),
         (lambda: Pool([d(6)]).ranks([1]), DiceError, "no position 1"),
-        (lambda: combine(max, "d6"), TypeError, "parse"),
+        (lambda: combine(max, "d"), DiceError, "die's size"),
     ],
 )
 def test_bad_input_names_the_cause(action, error, words):

@@ -15,6 +15,7 @@ SCORE = 2000  # testing one value against one modifier
 SMALL_KEEP = 3000  # bits in a packed answer, below which choosing a method takes the longer
 TERM_IN_SLOTS = 30  # a term of a dict costs as much as so many slots of a packed integer
 PACKED_FOLD_SIZES = range(4, 401)  # with fewer dice packing saves little; with more, slots are long
+FUSED_LEAVES = 4  # pools in one fold, whose nodes multiply where a graph would merge some
 FOLD_BATCH = 20_000  # weights that a fold carries between two looks at the limits
 
 
@@ -76,6 +77,11 @@ def is_worth_excluding(die: Terms, count: int) -> bool:
     return count >= len(die) / 2 and sums <= capped(count) ** 2
 
 
+def is_worth_fusing(totals: int, dice: int) -> bool:
+    """A fold takes a step for each total, and a graph makes a move for each number of dice."""
+    return totals < 15 * dice
+
+
 def is_worth_taking_ranges(faces: int, count: int) -> bool:
     """There are `faces**2 / 2` ranges, and a graph has `count**2 / 2` moves at each face."""
     return faces < 3 * capped(count) ** 2
@@ -84,6 +90,11 @@ def is_worth_taking_ranges(faces: int, count: int) -> bool:
 def fair_sets(faces: int, count: int, bits: float) -> float:
     rounds = sum(min(faces, count // size + 1) for size in range(1, count + 1))
     return rounds * count * (STEP + product(bits / 3, count / 3))
+
+
+def streamed_rolls(count: float, dice: int) -> float:
+    """Making each roll and counting its result, and about as much again for a user's function."""
+    return capped(count) * (5 * STEP + 20 * capped(dice))
 
 
 def subpools(counts: Iterable[int]) -> float:

@@ -1,0 +1,72 @@
+"""Every roll of a plan, for a function that needs to see each one whole."""
+
+from collections import Counter
+from collections.abc import Callable
+from itertools import islice, starmap
+from typing import Any
+
+from dicemath._base import costs
+from dicemath._base.limits import charge, check, expect, uncharged
+from dicemath._base.values import Unrolled
+from dicemath._distributions.codings import read_outcome
+from dicemath._distributions.exact import Distribution, from_results
+from dicemath._kernels import roll_graphs, roll_lists
+from dicemath._pools import plans
+from dicemath._pools.plans import Hands, Plan
+
+_BITS_PER_DIE = 20  # a die in a listed roll takes as much memory as so many bits of a probability
+_RESULT = "What the function returns"
+
+
+class SortedRolls:
+    """The rolls of a plan, or its deals `by_hand`. Their number is known before they are listed."""
+
+    def __init__(self, plan: Plan, *, by_hand: bool = False) -> None:
+        faces = plans.faces_of([plan], "listing the rolls")
+        die, count = plans.like_dice(plan, faces)
+        if die:  # their graph alone may be long to build
+            expect(costs.streamed_rolls(costs.multisets(len(die), count), count))
+        self._graph = plan.graph(faces)
+        self._by_hand = by_hand
+        hands = len(plan.sizes) if isinstance(plan, Hands) else 1
+        self.count: float = roll_lists.count_paths(self._graph)
+        self._dice = sum(max(roll_graphs.sizes_of(self._graph, i)) for i in range(hands))
+        if hands == 1:  # several paths may give one roll
+            self.count = min(self.count, costs.multisets(len(faces.codes) + 1, self._dice))
+        outcomes = faces.outcomes()
+        self._form = (
+            roll_lists.deals_of(outcomes, hands) if by_hand else roll_lists.rolls_of(outcomes)
+        )
+
+    def rolls(self) -> dict[tuple[Any, ...], int]:
+        """The weight of each."""
+        charge(costs.answer(self.count, _BITS_PER_DIE * self._dice * (1 + self._by_hand)))
+        return roll_lists.listed(self._graph, self._form)
+
+    def map(self, f: Callable[..., object]) -> Distribution[Any]:
+        """The distribution of `f`. Many rolls are streamed, and only the results are held."""
+        apply = uncharged(lambda rolls: list((starmap if self._by_hand else map)(f, rolls)))
+        if self.count < costs.FOLD_BATCH or not roll_lists.is_deterministic(self._graph):
+            rolls = self.rolls()
+            return from_results(apply(rolls), rolls.values())
+        charge(costs.streamed_rolls(self.count, self._dice) * (1 + self._by_hand))
+        outcomes: Counter[object] = Counter()
+        dice: dict[int, list[Any]] = {}  # each with its weight, by identity, as they hash slowly
+        for weight, stream in roll_lists.streamed(self._graph, self._form):
+            while results := apply(islice(stream, costs.FOLD_BATCH)):
+                if any(issubclass(kind, Unrolled) for kind in set(map(type, results))):
+                    for die in (each for each in results if isinstance(each, Unrolled)):
+                        dice.setdefault(id(die), [die, 0])[1] += weight
+                    results = [each for each in results if not isinstance(each, Unrolled)]
+                for outcome, times in _counted(results).items():
+                    outcomes[outcome] += times * weight
+                check("outcomes", len(outcomes) + len(dice))
+        pairs = [*outcomes.items(), *dice.values()]
+        return from_results((result for result, _ in pairs), (weight for _, weight in pairs))
+
+
+def _counted(results: list[object]) -> Counter[object]:
+    try:
+        return Counter(results)
+    except TypeError:  # one is unhashable, and reading it gives advice
+        return Counter(read_outcome(result, _RESULT) for result in results)
