@@ -22,6 +22,7 @@ LAYERS = {
     "_chains": {"numpy", "scipy"},
     "_choices": {"numpy", "scipy"},
     "_problems": set(),
+    "_draws": {"sympy"},
     "__init__": set(),
     "games": set(),
     "proofs": set(),

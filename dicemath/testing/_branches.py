@@ -20,8 +20,8 @@ from typing import TypeAlias
 from dicemath._base import Quotient
 from dicemath._base.errors import LimitError
 from dicemath._base.limits import check, is_within
+from dicemath._draws.player import BRANCHES_PER_STATE, Fork, Player, Script, not_repeatable
 from dicemath._kernels import quotients
-from dicemath.testing._player import BRANCHES_PER_STATE, Fork, Player, Script, not_repeatable
 from dicemath.testing._runner import Runner
 
 IMPOSSIBLE: Quotient = (0, 1)

@@ -8,9 +8,9 @@ from typing import Any, NoReturn
 import numpy as np
 
 from dicemath._base.errors import DiceError
+from dicemath._draws.stand_in import Recorder, StandIn
+from dicemath._draws.wide import as_fraction, settled
 from dicemath.testing._fixed_width import shaped_like
-from dicemath.testing._stand_in import Recorder, StandIn
-from dicemath.testing._wide import as_fraction, settled
 
 
 class _Unwatched(np.random.PCG64):

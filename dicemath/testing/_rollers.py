@@ -14,11 +14,11 @@ from dicemath._base.reading import Number, read_rate
 from dicemath._distributions.codings import Labels
 from dicemath._distributions.exact import Distribution, from_results
 from dicemath._distributions.weights import value_of
+from dicemath._draws.player import Fork, Player, StartAgain
 from dicemath._kernels import quotients
 from dicemath._notation.evaluate import Roll
 from dicemath.testing._branches import CERTAIN, IMPOSSIBLE, SPARE_DRAWS, STEADY_OPTIONS, Walk
 from dicemath.testing._expected import Expected
-from dicemath.testing._player import Fork, Player, StartAgain
 from dicemath.testing._runner import Roller, Runner
 from dicemath.testing._statistics import misfit
 

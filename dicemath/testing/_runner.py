@@ -10,11 +10,11 @@ from typing import Any, TypeAlias
 from dicemath._base.errors import DiceError
 from dicemath._base.reading import is_float, read_function
 from dicemath._distributions.codings import read_outcome
-from dicemath.testing._player import Player, StartAgain, Stop, not_repeatable
+from dicemath._draws.player import Player, StartAgain, Stop, not_repeatable
+from dicemath._draws.stand_in import Recorder, StandIn
+from dicemath._draws.wide import CANNOT_FOLLOW, Wide, as_fraction, settled
 from dicemath.testing._sources import Sources, census
-from dicemath.testing._stand_in import Recorder, StandIn
 from dicemath.testing._takeover import Watch
-from dicemath.testing._wide import CANNOT_FOLLOW, Wide, as_fraction, settled
 
 Roller: TypeAlias = Callable[[random.Random], Hashable]
 

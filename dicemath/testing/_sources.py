@@ -16,7 +16,7 @@ from itertools import compress
 from types import BuiltinMethodType, CellType, FunctionType, MethodType
 from typing import Any, NamedTuple
 
-from dicemath.testing._player import METHODS, OwnRandom
+from dicemath._draws.player import METHODS, OwnRandom
 
 _TWISTER: Any = random.Random.__base__  # it also has the state of a generator that is half built
 _BATCH = 128

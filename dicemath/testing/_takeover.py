@@ -20,10 +20,10 @@ from weakref import WeakKeyDictionary
 from dicemath._base.errors import DiceError
 from dicemath._base.printing import brief
 from dicemath._base.reading import check_function
+from dicemath._draws.player import METHODS, OwnRandom, Player, callers_line
+from dicemath._draws.stand_in import StandIn
 from dicemath.testing._patches import Patch, replacements
-from dicemath.testing._player import METHODS, OwnRandom, Player, callers_line
 from dicemath.testing._sources import Sources, put_back, state_of
-from dicemath.testing._stand_in import StandIn
 
 T = TypeVar("T")
 _Method = Callable[..., Any]

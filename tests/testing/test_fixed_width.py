@@ -9,8 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dicemath import Distribution, LimitError, binomial, d
-from dicemath.testing import _ranges, as_generator, assert_rolls_like, distribution_of
-from dicemath.testing._stand_in import StandIn
+from dicemath._draws import ranges
+from dicemath._draws.stand_in import StandIn
+from dicemath.testing import as_generator, assert_rolls_like, distribution_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:overflow encountered")
 
@@ -60,7 +61,7 @@ def test_every_integer_type_wraps_around_as_in_numpy(dtype, size, quarter, steps
 
     expected = [drawn(np.random.default_rng(0), k, k) for k in range(low, high + 1)]
     with mock.patch.object(StandIn, "prefers_ranges", True):  # noqa: SIM117
-        with mock.patch.object(_ranges, "NARROW_DRAW", 2):
+        with mock.patch.object(ranges, "NARROW_DRAW", 2):
             found = distribution_of(lambda rng: drawn(as_generator(rng), low, high))
     assert found == Distribution(expected)
 

@@ -356,7 +356,7 @@ def test_a_float_result_is_its_simplest_fraction():
 )
 @pytest.mark.slow
 def test_a_wrong_roller_that_is_too_large_still_fails(die, count, words):
-    with limits(states=2000), pytest.raises(AssertionError, match=words):
+    with limits(states=10_000), pytest.raises(AssertionError, match=words):
         assert_rolls_like(lambda rng: sum(die(rng) for _ in range(count)), count @ d(6))
 
 

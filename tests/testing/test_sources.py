@@ -26,6 +26,8 @@ import pytest
 from hypothesis import given, settings
 
 from dicemath import DiceError, Distribution, binomial, d, parse
+from dicemath._draws.player import METHODS, Player
+from dicemath._draws.stand_in import StandIn
 from dicemath.strategies import dice_strings
 from dicemath.testing import (
     as_generator,
@@ -34,8 +36,6 @@ from dicemath.testing import (
     distribution_of,
     with_random,
 )
-from dicemath.testing._player import METHODS, Player
-from dicemath.testing._stand_in import StandIn
 
 ENVIRONMENT = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
 LUCK = random.Random()

@@ -20,8 +20,9 @@ from sympy import Rational
 
 from dicemath import DiceError, Distribution, LimitError, binomial, d, limits
 from dicemath._base.floats_as_fractions import simplest_fraction
-from dicemath.testing import _ranges, assert_rolls_like, distribution_of
-from dicemath.testing._stand_in import StandIn
+from dicemath._draws import ranges
+from dicemath._draws.stand_in import StandIn
+from dicemath.testing import assert_rolls_like, distribution_of
 
 AS_RANGES = mock.patch.object(StandIn, "prefers_ranges", True)
 NONZERO = st.integers(-9, 9).filter(bool)
@@ -208,7 +209,7 @@ def test_a_draw_that_was_split_into_digits_is_still_the_same_draw(steps, mask, b
         high, low = divmod(x, base)
         return high < 2, low % 5 == 0, follow(steps, x) % 3, x & mask > 10, x % base < 7
 
-    with AS_RANGES, mock.patch.object(_ranges, "NARROW_DRAW", 2):
+    with AS_RANGES, mock.patch.object(ranges, "NARROW_DRAW", 2):
         found = distribution_of(lambda rng: look(rng.getrandbits(6)))
     assert found == Distribution([look(x) for x in range(2**6)])
 

@@ -12,7 +12,7 @@ from abc import ABC, abstractmethod
 from fractions import Fraction
 from typing import NamedTuple
 
-from dicemath.testing._player import Player
+from dicemath._draws.player import Player
 
 NARROW_DRAW = 256
 

@@ -19,7 +19,7 @@ from sympy import SympifyError
 from dicemath._base.floats_as_fractions import simplest_fraction
 from dicemath._base.printing import brief
 from dicemath._base.reading import is_float, is_integer_like, read_number
-from dicemath.testing._ranges import Integers, Line, Range, Reals
+from dicemath._draws.ranges import Integers, Line, Range, Reals
 
 _ZERO = Fraction(0)
 _ONE = Fraction(1)
@@ -67,7 +67,7 @@ def settled(value: Any) -> Any:
 class Wide(Unsettled):
     """`kind` is the type that the number would have with a real generator.
 
-    >>> from dicemath.testing._player import Player
+    >>> from dicemath._draws.player import Player
     >>> draw = Wide(Reals(Player(((4, 6),))), DRAW, float)
     >>> int(draw * 6) + 1, draw < 0.5
     (5, False)

@@ -16,9 +16,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, TypeVar
 from dicemath._base.errors import DiceError
 from dicemath._base.limits import check, is_within
 from dicemath._base.printing import brief
-from dicemath.testing._player import BRANCHES_PER_STATE, METHODS, OwnRandom, Player, callers_line
-from dicemath.testing._ranges import Integers, Reals, is_narrow
-from dicemath.testing._wide import DRAW, Unsettled, Wide, as_fraction, settled
+from dicemath._draws.player import BRANCHES_PER_STATE, METHODS, OwnRandom, Player, callers_line
+from dicemath._draws.ranges import Integers, Reals, is_narrow
+from dicemath._draws.wide import DRAW, Unsettled, Wide, as_fraction, settled
 
 if TYPE_CHECKING:
     from _typeshed import SupportsLenAndGetItem
