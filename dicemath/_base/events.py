@@ -230,7 +230,7 @@ def check_is_event(event: object, types: Collection[type] = ()) -> None:
     if isinstance(event, Unrolled):
         raise TypeError(
             f"The event is {brief(event)}, which would not be rolled. To match another roll, use "
-            "compare(a, b).equal. For any of its outcomes, give list(die)."
+            "compare(a, b).equal. For a comparison such as die >= 4, give slice(4, None)."
         )
     if is_truth_value(event) and bool not in types and type(event) not in types:
         raise TypeError(

@@ -9,6 +9,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from decimal import Decimal
 from fractions import Fraction
+from itertools import pairwise
 from typing import (
     TYPE_CHECKING,
     Any,
@@ -77,7 +78,6 @@ class BaseDistribution(Tabular, Generic[Outcome, Value, Argument, Operand, Finit
     _law: Law[Value]
     _coding: Coding = INTEGERS
     _numerics: Numerics[Any]  # the same for every distribution of a class
-    _is_condition = False  # true of a comparison, which `if` must not take for true
     _new_pool: Callable[[Any, int], Any]  # which `_pools`, a later layer, fills in
 
     __array_ufunc__ = None  # so that numpy integers leave `n @ dist` and `n + dist` to us
@@ -508,9 +508,7 @@ class BaseDistribution(Tabular, Generic[Outcome, Value, Argument, Operand, Finit
 
     def _indicator(self, false: Value, true: Value, conditions: Conditions = frozenset()) -> Any:
         weights = self._numerics.read_weights(enumerate((false, true)), False)
-        die = self._like(Coded(self._numerics.from_weights((0, 1), weights), INTEGERS), conditions)
-        vars(die)["_is_condition"] = True
-        return die
+        return self._like(Coded(self._numerics.from_weights((0, 1), weights), INTEGERS), conditions)
 
     @metered()
     def _ordered(self, other: Any, *, is_above: bool, or_equal: bool) -> Any:
@@ -548,11 +546,12 @@ class BaseDistribution(Tabular, Generic[Outcome, Value, Argument, Operand, Finit
         return self._ordered(other, is_above=True, or_equal=True)
 
     def __bool__(self) -> bool:
-        if self._is_condition:
+        if self._coding.is_integers and {self._law.low, self._law.high} <= {0, 1}:
             raise TypeError(
                 "A comparison of rolls is a die of 0 and 1, so it is neither true nor false. Write "
                 "(a > b)[1] for its probability, (a > b).map({1: x, 0: y}) to choose by it, "
-                "a.shows(range(1, 4)) for 0 < a < 4, and Pool([a, b]).highest() for max(a, b)."
+                "a.shows(range(1, 4)) for 0 < a < 4, and Pool([a, b]).highest() for max(a, b). "
+                "Of independent ones, x * y is both, and 1 - x is the opposite."
             )
         return True
 
@@ -566,6 +565,11 @@ class BaseDistribution(Tabular, Generic[Outcome, Value, Argument, Operand, Finit
         22763/1728
         """
         _refuse_truth_value(n)
+        if isinstance(n, BaseDistribution):
+            raise TypeError(
+                "A pool has a fixed number of dice. For a random number, ask the question of each, "
+                "as in d(4).map(lambda n: d(6).pool(n).highest())."
+            )
         return BaseDistribution._new_pool(self, n)
 
 
@@ -639,7 +643,13 @@ class UnlistedDistribution(BaseDistribution[Outcome, Value, Argument, Operand, F
         inside = self._law.probability(event)
         if isinstance(event, slice) and (event.start is None) != (event.stop is None):
             return self._law.probability(slice(event.stop, event.start)), inside  # the other tail
-        return self._numerics.complement([inside]), inside
+        if not isinstance(inside, float) or inside < 0.5:
+            return self._numerics.complement([inside]), inside
+        # A complement in floats would lose a small probability, so the tails and gaps are added.
+        codes = listed_outcomes(event)
+        tail: Callable[[int], Any] = self._law.at_least
+        gaps = (tail(a + 1) - tail(b) for a, b in pairwise(codes) if a + 1 < b)
+        return sum(gaps, tail(codes[-1] + 1) + self._law.at_most(codes[0] - 1)), inside
 
     def map(self, f: Mapping[Any, Any]) -> Any:
         """The distribution with the outcomes that the mapping `f` lists replaced. The others stay.

@@ -77,7 +77,8 @@ def _program_for(handfuls: Sequence[Plan], ascending: bool | None) -> tuple[_Pro
     if len(handfuls) == 1:
         programs = {each: _program(handfuls[0], each, costs.FUSED_LEAVES) for each in directions}
         best = max(directions, key=lambda each: len(programs[each]))
-        if len(programs[best]) > 1:
+        leaves = [step for step, inputs in programs[best] if not inputs]
+        if len(leaves) > 1 and costs.is_large_pairing(map(plans.most_dice, leaves)):
             return programs[best], best
     return [], directions[0]
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import islice, starmap
 from typing import Any
 
@@ -50,23 +51,18 @@ class SortedRolls:
             rolls = self.rolls()
             return from_results(apply(rolls), rolls.values())
         charge(costs.streamed_rolls(self.count, self._dice) * (1 + self._by_hand))
-        outcomes: Counter[object] = Counter()
-        dice: dict[int, list[Any]] = {}  # each with its weight, by identity, as they hash slowly
+        weights: Counter[object] = Counter()
         for weight, stream in roll_lists.streamed(self._graph, self._form):
             while results := apply(islice(stream, costs.FOLD_BATCH)):
-                if any(issubclass(kind, Unrolled) for kind in set(map(type, results))):
-                    for die in (each for each in results if isinstance(each, Unrolled)):
-                        dice.setdefault(id(die), [die, 0])[1] += weight
-                    results = [each for each in results if not isinstance(each, Unrolled)]
-                for outcome, times in _counted(results).items():
-                    outcomes[outcome] += times * weight
-                check("outcomes", len(outcomes) + len(dice))
-        pairs = [*outcomes.items(), *dice.values()]
-        return from_results((result for result, _ in pairs), (weight for _, weight in pairs))
+                for result, times in _counted(results).items():
+                    weights[result] += times * weight
+                check("outcomes", len(weights))
+        return from_results(weights, weights.values())
 
 
 def _counted(results: list[object]) -> Counter[object]:
-    try:
-        return Counter(results)
-    except TypeError:  # one is unhashable, and reading it gives advice
-        return Counter(read_outcome(result, _RESULT) for result in results)
+    """Reading a result refuses one that has no hash, and 1.0, which would be counted as 1."""
+    if float not in set(map(type, results)):
+        with suppress(TypeError):
+            return Counter(results)
+    return Counter(k if isinstance(k, Unrolled) else read_outcome(k, _RESULT) for k in results)

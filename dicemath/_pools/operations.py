@@ -249,6 +249,9 @@ class Given(_From, stored_as="Given"):
     def inputs(self) -> tuple[Plan, ...]:
         return ()
 
+    def shown(self, faces: FaceCodes, sources: list[set[int]]) -> set[int]:
+        return faces.codes_among(set().union(*self.rolls))
+
     def build(self, faces: FaceCodes, inputs: list[Graph]) -> Graph:
         """It is kept for the next question, as it takes far longer to build than to walk."""
         graph: Graph

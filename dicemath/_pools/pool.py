@@ -6,7 +6,7 @@ from typing import Any
 
 from dicemath._base import costs
 from dicemath._base.errors import DiceError
-from dicemath._base.events import read_predicate
+from dicemath._base.events import Keys, read_predicate
 from dicemath._base.frames import as_mapping_or_list
 from dicemath._base.limits import advising, charge, check, metered, uncharged
 from dicemath._base.printing import brief
@@ -29,6 +29,7 @@ from dicemath._distributions.exact import (
     from_results,
     from_weights,
     read_distribution,
+    require_finite,
 )
 from dicemath._distributions.tally import Tally, tallies
 from dicemath._distributions.weights import value_of
@@ -252,8 +253,17 @@ class Pool(Handful):
         failed = _faces_in(self._plan, event, "a reroll")
         if die is None or not (n and failed):
             return self
-        if len(failed) > 1 and n < plans.most_dice(self._plan):
-            coded_of(die).coding.check_order("Rerolling the lowest dice")
+        if n >= plans.most_dice(self._plan):
+            if isinstance(self._plan, Thrown):
+                return _pool_of_die(die.reroll(failed.__contains__, times=1), self._plan.size)
+        elif len(failed) > 1:
+            try:
+                coded_of(die).coding.check_order("Rerolling the lowest dice")
+            except TypeError:
+                raise TypeError(
+                    "reroll_up_to throws the lowest dice again, and these faces have no rank. "
+                    "Number them from the worst up, and give their meaning in pool.sum(score)."
+                ) from None
         return pool_of(operations.RerolledUpTo(self._plan, die, n, failed))
 
     # Sums.
@@ -292,6 +302,11 @@ class Pool(Handful):
                 "to the total, write pool.sum() + 2, and for the best dice, pool.highest(3)."
             )
         if isinstance(plan, Thrown):
+            if callable(score):
+                for die, _ in plan.kinds:
+                    require_finite(die, "With an unbounded die, a score that is a function")
+            elif len(plan.kinds) > 1 and not _are_numbers(plan):  # a key may suit only one kind
+                score = Keys(plans.faces_of([plan], "a score").outcomes(), "faces").rule(score)
             scored = [(die.map(score), count) for die, count in plan.kinds]
             if isinstance(coding := CodedDice(die for die, _ in scored).coding, Labels):
                 raise scores.not_a_score(coding)
@@ -369,7 +384,9 @@ class Pool(Handful):
         plan = self._plan
         if isinstance(plan, Thrown) and costs.is_worth_taking_ranges(len(faces.codes), plan.size):
             terms = order_statistics.spread(plan.weights(faces))
-        elif folding.is_fusable(plan):
+        elif folding.is_fusable(plan) and costs.is_worth_fusing_ends(
+            len(faces.codes), plans.most_dice(plan)
+        ):
             terms = scores.spread_by_fold(plan, faces)
         else:
             terms = walks.positional_sum(plan.graph(faces), faces.codes, ends)
@@ -403,7 +420,8 @@ class Pool(Handful):
             plan, event = thrown_dice.bounded_for(self._plan, event)
             faces = plans.faces_of([plan], "this count")
             happens = read_event(faces.coding.event(event))
-            points = [int(bool(happens(code))) for code in faces.codes]
+            shown = plans.shown_codes([plan], faces)
+            points = [int(code in shown and bool(happens(code))) for code in faces.codes]
             return from_weights(folding.total_points(plan, faces, points))
 
     @metered()
@@ -423,6 +441,8 @@ class Pool(Handful):
             return Distribution([max(left.stop - left.start, 0)])
         if isinstance(self._plan, Joined):
             return _added_over_parts(self._plan, Pool.size)
+        if isinstance(self._plan, operations.Filtered) and isinstance(self._plan.source, Thrown):
+            return thrown_dice.count(self._plan.source.kinds, self._plan.kept.__contains__)
         faces = plans.faces_of([self._plan], "the size of what is left")
         with advising(_OR_ONE_RULE):
             return from_weights(folding.total_points(self._plan, faces, [1] * len(faces.codes)))

@@ -1,5 +1,6 @@
 """Sums over the dice of any plan, which are worked out along its graph of rolls."""
 
+import numbers
 from collections.abc import Sequence
 from functools import cache, partial
 from typing import Any, cast
@@ -67,6 +68,9 @@ def sum_on_graph(plan: Plan, positions: list[int] | slice) -> Distribution[Any]:
         points = room.recode(faces.codes, coding)
         coding = room
     elif isinstance(coding, Labels):
+        shown = coding.decode_all(plans.shown_codes([plan], faces))
+        if is_of_all and all(isinstance(face, numbers.Rational) for face in shown):
+            return cast(Distribution[Any], sum_of_scores(plan, {}))  # no label is left
         if most_dice_added() > 1:
             raise needs_numbers(coding, "A sum")
         points = [code + 1 for code in faces.codes]  # which leaves 0 for an empty hand
@@ -111,7 +115,8 @@ def _as_operations(plan: Plan, positions: slice) -> Plan | None:
 def sum_of_scores(plan: Plan, score: object) -> Any:
     """The sum in which each die adds `score(face)`, which may be a roll of its own."""
     faces = plans.faces_of([plan], "a sum of scores")
-    shown = plans.shown_codes([plan], faces)
+    # With no face left, the scores still say whether the total is a number or a tally.
+    shown = plans.shown_codes([plan], faces) or set(faces.codes)
     outcomes = [k for code, k in zip(faces.codes, faces.outcomes()) if code in shown]
     rule = Keys(outcomes, "faces").rule(score)
     results, conditions = read_results(map(rule, outcomes), arithmetic, "A score")
@@ -152,8 +157,8 @@ def not_a_score(coding: Coding) -> TypeError:
     kinds = {type(score): score for score in cast(Labels, coding).outcomes}
     return TypeError(
         "The scores must be all numbers or all tallies, or distributions of those, and these "
-        f"include {' and '.join(map(brief, kinds.values()))}. Give every face a score, with 0 or "
-        "Tally() for one that adds nothing."
+        f"include {' and '.join(map(brief, kinds.values()))}. A face that adds nothing "
+        'scores 0 among numbers, and Tally() among tallies. For a dice string, write parse("d6").'
     )
 
 

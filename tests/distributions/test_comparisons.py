@@ -3,6 +3,7 @@
 import enum
 import math
 import operator
+import pickle
 from decimal import Decimal
 from fractions import Fraction
 
@@ -168,3 +169,16 @@ def test_rolled_exponents_and_products():
 def test_bad_input_names_the_cause(action, error, words):
     with pytest.raises(error, match=words):
         action()
+
+
+def test_what_is_made_of_comparisons_has_no_truth_value_either():
+    hit = d(6) > 3
+    for each in (hit * hit, 1 - hit, pickle.loads(pickle.dumps(hit)), floats.Distribution(hit)):
+        with pytest.raises(TypeError, match="neither true nor false"):
+            bool(each)
+
+
+@pytest.mark.parametrize("event", [range(1, 200), slice(1, 200), {*range(1, 300)} - {151}])
+def test_a_float_indicator_keeps_a_tiny_probability(event):
+    exact = dm.parse("d6!").shows(event)[0]
+    assert floats.parse("d6!").shows(event)[0] == pytest.approx(float(exact), rel=1e-9, abs=0)

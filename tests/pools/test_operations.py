@@ -151,6 +151,10 @@ LABELS = Distribution(["hit", "miss", "blank"]).pool(3)
             TypeError,
             "rank",
         ),
+        (lambda: FIVE.keep(d(6) > 3), TypeError, r"slice\(4, None\)"),
+        (lambda: d(6).pool(d(4)), TypeError, r"d\(4\).map"),
+        (lambda: explode(d(6)).pool(2).sum(abs), DiceError, "a score that is a function"),
+        (lambda: d(20).pool(5).map(lambda r: 1.0 if r[0] == 3 else 1), TypeError, "float"),
         (lambda: FIVE.keep("six"), TypeError, "numbers"),
         (lambda: FIVE.drop_lowest(-1), DiceError, "negative"),
         (lambda: FIVE.sum(3), TypeError, r"pool.highest\(3\)"),
@@ -181,3 +185,26 @@ def test_a_score_of_another_kind_is_an_error(pool, score, words):
 
 def test_labels_need_no_rank_to_be_kept_or_rerolled():
     assert LABELS.reroll_up_to(1, "miss").keep("hit").size().mean() == 1 + Fraction(19, 81)
+
+
+def test_faces_that_are_gone_take_no_part():
+    cards = Deck([1, 2, 3, "joker"]).draw(2).keep(lambda card: card != "joker")
+    assert cards.sum() == Distribution([1, 2, 3, 3, 4, 5])
+    assert FIVE.keep({5, 6}).count({5: False, 6: True}.__getitem__) == FIVE.count(6)
+    no_ones = d(6).pool(2).given(lambda roll: 1 not in roll)
+    assert no_ones.sum(lambda k: Fraction(1, k - 1)).mean() == Fraction(137, 150)
+    assert FIVE.keep(slice(7, None)).sum(lambda k: Tally(a=1)).marginal("a") == Distribution([0])
+
+
+def test_a_mapping_of_scores_may_name_a_face_of_one_kind_of_die():
+    assert Pool([d(2), Distribution([1, "skull"])]).sum({"skull": 0}) == 2 @ d(2) - 1
+
+
+def test_a_large_pool_that_may_reroll_every_die():
+    assert d(6).pool(40).reroll_up_to(40, 1).count({5, 6}).mean() == Fraction(140, 9)
+
+
+def test_a_stream_merges_the_dice_that_are_equal():
+    with limits(outcomes=1000):
+        damage = Deck(range(24)).draw(5).map(lambda hand: d(6) + 1 if hand[0] else 0)
+    assert damage.mean() == Fraction(19, 24) * Fraction(9, 2)

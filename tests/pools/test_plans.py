@@ -152,7 +152,18 @@ def sets(roll):
     return tuple(sorted((n for n in Counter(roll).values() if n > 1), reverse=True))
 
 
-@settings(max_examples=200)
+@pytest.fixture(scope="module", params=["as it chooses", "fused"])
+def either_way(request):
+    """Pools as small as these are not fused by choice."""
+    with pytest.MonkeyPatch.context() as patch:
+        if request.param == "fused":
+            patch.setattr("dicemath._base.costs.is_large_pairing", lambda sizes: True)
+            patch.setattr("dicemath._base.costs.is_worth_fusing_ends", lambda faces, dice: True)
+        yield
+
+
+@pytest.mark.usefixtures("either_way")
+@settings(max_examples=150)
 @given(handfuls, st.integers(0, 3), st.slices(4))
 def test_every_question_on_any_composition(handful, n, positions):
     pool, rolls = handful
@@ -187,7 +198,8 @@ SCORES = [
 ]
 
 
-@settings(max_examples=120)
+@pytest.mark.usefixtures("either_way")
+@settings(max_examples=100)
 @given(handfuls, st.sampled_from(SCORES))
 def test_a_sum_of_scores_on_any_composition(handful, score):
     pool, rolls = handful
@@ -201,6 +213,7 @@ def test_a_sum_of_scores_on_any_composition(handful, score):
     assert pool.sum(score).map(lambda total: total or 0) == expected
 
 
+@pytest.mark.usefixtures("either_way")
 @given(handfuls, st.booleans())
 def test_a_stream_of_rolls_gives_what_their_list_does(handful, gives_dice):
     pool, rolls = handful
@@ -225,6 +238,7 @@ def recorded(*rolls, ascending=False):
     return tuple((k, *(roll.count(k) for roll in rolls)) for k in faces)
 
 
+@pytest.mark.usefixtures("either_way")
 @settings(max_examples=120)
 @given(st.lists(handfuls, min_size=1, max_size=2), st.booleans())
 def test_a_fold_sees_each_roll_in_order(parts, ascending):

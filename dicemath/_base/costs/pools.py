@@ -15,6 +15,7 @@ SCORE = 2000  # testing one value against one modifier
 SMALL_KEEP = 3000  # bits in a packed answer, below which choosing a method takes the longer
 TERM_IN_SLOTS = 30  # a term of a dict costs as much as so many slots of a packed integer
 PACKED_FOLD_SIZES = range(4, 401)  # with fewer dice packing saves little; with more, slots are long
+FUSED_MOVES = 2_000  # at one face
 FUSED_LEAVES = 4  # pools in one fold, whose nodes multiply where a graph would merge some
 FOLD_BATCH = 20_000  # weights that a fold carries between two looks at the limits
 
@@ -77,9 +78,19 @@ def is_worth_excluding(die: Terms, count: int) -> bool:
     return count >= len(die) / 2 and sums <= capped(count) ** 2
 
 
+def is_large_pairing(sizes: Iterable[int]) -> bool:
+    """Pools of these sizes have so many moves together. A graph of few is small once minimised."""
+    return math.prod((n + 1) * (n + 2) // 2 for n in sizes) > FUSED_MOVES
+
+
 def is_worth_fusing(totals: int, dice: int) -> bool:
     """A fold takes a step for each total, and a graph makes a move for each number of dice."""
     return totals < 15 * dice
+
+
+def is_worth_fusing_ends(faces: int, dice: int) -> bool:
+    """A fold that finds the highest and the lowest face has a state for each pair of them."""
+    return faces <= 2 * dice
 
 
 def is_worth_taking_ranges(faces: int, count: int) -> bool:
