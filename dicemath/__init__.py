@@ -41,6 +41,8 @@ from dicemath._problems.waiting_times import (
     wait_for_pattern,
     wait_for_run,
 )
+from dicemath._programs.exactly import exactly
+from dicemath._programs.observing import observe
 from dicemath._states.choice import Maximize, Minimize
 
 __version__ = "0.1.0"
@@ -73,6 +75,7 @@ __all__ = [
     "d",
     "doubles_probability",
     "equivalent_dice",
+    "exactly",
     "explode",
     "first_pattern",
     "fold",
@@ -83,6 +86,7 @@ __all__ = [
     "hit_probability",
     "joint",
     "limits",
+    "observe",
     "parse",
     "side_by_side",
     "stopping_rolls",

@@ -65,7 +65,7 @@ def interface():
 
 def extends(now, before):
     """Whether a signature is the earlier one, perhaps with more optional arguments at its end."""
-    added = r"((, |(?<=\())(\*|\w+=[^,]+))*"
+    added = r"((, |(?<=\())(\*\*?\w*|\w+=[^,]+))*"
     pattern = re.escape(before[:-1]) + added + r"\)" if before.endswith(")") else re.escape(before)
     return re.fullmatch(pattern, now) is not None
 

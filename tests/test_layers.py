@@ -23,6 +23,7 @@ LAYERS = {
     "_choices": {"numpy", "scipy"},
     "_problems": set(),
     "_draws": {"sympy"},
+    "_programs": set(),
     "__init__": set(),
     "games": set(),
     "proofs": set(),

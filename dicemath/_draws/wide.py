@@ -28,7 +28,7 @@ _EXACT_IN_A_FLOAT = 2**53
 _MOST_FLOAT_STEPS = 2**32  # with no more, a float's rounding seldom moves it to another step
 
 CANNOT_FOLLOW = (
-    "The roller uses a float draw, or a very wide one, in a way that cannot be followed exactly, "
+    "The code uses a float draw, or a very wide one, in a way that cannot be followed exactly, "
     "such as printing it, adding two draws, float(), **, math.log or gauss. Only compare it, round "
     "it or combine it with a number, or else record the rolls and use assert_samples_match."
 )

@@ -13,6 +13,7 @@ on the true ones.
 
 import heapq
 import math
+import time
 from collections.abc import Hashable
 from contextlib import suppress
 from typing import TypeAlias
@@ -20,7 +21,14 @@ from typing import TypeAlias
 from dicemath._base import Quotient
 from dicemath._base.errors import LimitError
 from dicemath._base.limits import check, is_within
-from dicemath._draws.player import BRANCHES_PER_STATE, Fork, Player, Script, not_repeatable
+from dicemath._draws.player import (
+    BRANCHES_PER_STATE,
+    Fork,
+    OptionProbability,
+    Player,
+    Script,
+    not_repeatable,
+)
 from dicemath._kernels import quotients
 from dicemath.testing._runner import Runner
 
@@ -32,6 +40,12 @@ _SPARE_DRAWS_IN_A_LOOP = 10_000
 _DRAWS_PER_NESTING = 10  # how far the limit `nesting` stretches, for the draws in one call
 _FIRST_REPLAYS = 24  # a hidden coin agrees with itself so often only once in 16 million
 
+# Replays in search of state, shared among the likeliest outcomes.
+_REPEATS_FOR_KNOWN_STATE = 20_000
+_REPEATS_FOR_STATE = 450
+_FEWEST_REPEATS = 150
+_SECONDS_FOR_REPEATS = 5  # which only a slow roller reaches
+
 # A roller seems to loop if it never stops drawing when it is always given one of these options.
 # They are the last option and the first twenty, which cover every face of a d20.
 STEADY_OPTIONS = range(-1, 20)
@@ -39,6 +53,16 @@ STEADY_OPTIONS = range(-1, 20)
 # An open branch: its surprisal, its script and its probability p. The surprisal is -log(p), so that
 # the likeliest branch sorts first. Its rounding can affect only that order.
 _Branch: TypeAlias = tuple[float, Script, Quotient]
+
+
+class _Weigher(Player):
+    """It keeps the `chance` of the options that are not equally likely."""
+
+    def pick(self, options: int, chances: OptionProbability | None = None) -> int:
+        option = super().pick(options, chances)
+        if chances and options > 1:
+            self.chance *= chances(option)
+        return option
 
 
 class Walk:
@@ -76,6 +100,22 @@ class Walk:
         with suppress(LimitError):
             while not self.is_complete() and self._runner.draws <= most_draws:
                 self.advance()
+
+    def look_for_state(self, *, is_likely: bool) -> None:
+        """Repeat some runs many times in a row. State, such as a pity timer, will change one."""
+        spare = _REPEATS_FOR_KNOWN_STATE if is_likely else _REPEATS_FOR_STATE
+        examples = list(self.examples.items())[: spare // _FEWEST_REPEATS]
+        for outcome, first in examples:
+            chances = set()
+            deadline = time.monotonic() + _SECONDS_FOR_REPEATS / len(examples)
+            for _ in range(spare // len(examples)):
+                player = _Weigher(first.script)
+                result = self._runner.run(player)
+                chances.add(player.chance)
+                if result != outcome or len(chances) > 1:
+                    raise not_repeatable()
+                if time.monotonic() > deadline:
+                    break
 
     def _split(self, branch: _Branch, fork: Fork) -> None:
         """Open one branch for each option of the draw at which `branch` stopped."""

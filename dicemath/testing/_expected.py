@@ -1,21 +1,25 @@
 """The distribution that a test expects. A result of any type has a probability under it."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Mapping
+from typing import Any
 
 from dicemath._base import Quotient
 from dicemath._base.errors import has_symbols
 from dicemath._base.printing import shortened
+from dicemath._base.values import Unrolled
 from dicemath._distributions.base import coded_of
+from dicemath._distributions.exact import Distribution
 from dicemath._distributions.exact_laws import ExactLaw, PolynomialLaw
 from dicemath._kernels import quotients
 from dicemath._notation.evaluate import Roll, read_roll
 
-_UNBOUNDED_WINDOW = 40  # outcomes of an unbounded roll that a report looks at
-
 
 class Expected:
-    def __init__(self, roll: Roll, purpose: str) -> None:
-        law, self.coding = coded_of(read_roll(roll))
+    def __init__(self, roll: Roll | Mapping[Any, Any], purpose: str) -> None:
+        if isinstance(roll, Mapping) and not isinstance(roll, Unrolled):
+            roll = Distribution(roll)
+        self.roll = read_roll(roll)
+        law, self.coding = coded_of(self.roll)
         assert isinstance(law, ExactLaw)
         if not law.is_numeric:
             raise has_symbols(purpose)
@@ -42,8 +46,8 @@ class Expected:
             return "" if self.law.rounded.chance(code) else "has a chance of 0 or under 1e-330"
         return "" if code is not None and self.law.is_possible(code) else "is impossible"
 
-    def outcomes(self) -> Iterator[Hashable]:
-        """All the outcomes, or if they are endless, the first few."""
+    def outcomes(self, count: int = 40) -> Iterator[Hashable]:
+        """All the outcomes, or if they are endless, the first `count`."""
         law = self.law
         is_finite = isinstance(law, PolynomialLaw)
-        return self.coding.decode_all(law.support() if is_finite else law.window(_UNBOUNDED_WINDOW))
+        return self.coding.decode_all(law.support() if is_finite else law.window(count))

@@ -8,11 +8,11 @@ from functools import partial
 from typing import Any, TypeAlias
 
 from dicemath._base.errors import DiceError
-from dicemath._base.reading import is_float, read_function
-from dicemath._distributions.codings import read_outcome
+from dicemath._base.reading import read_function
 from dicemath._draws.player import Player, StartAgain, Stop, not_repeatable
+from dicemath._draws.results import read_result
 from dicemath._draws.stand_in import Recorder, StandIn
-from dicemath._draws.wide import CANNOT_FOLLOW, Wide, as_fraction, settled
+from dicemath._draws.wide import CANNOT_FOLLOW, Wide
 from dicemath.testing._sources import Sources, census
 from dicemath.testing._takeover import Watch
 
@@ -127,16 +127,3 @@ class Runner:
             draws.append(f"and {len(recorder.log) - _MOST_DRAWS_SHOWN:,} more")
         lines = list(dict.fromkeys(draw.line for draw in recorder.log if draw.line))
         return "\n  ".join([", ".join(draws), *lines[:_MOST_LINES_SHOWN]])
-
-
-def read_result(result: object, name: str = "What the roller returns") -> Hashable:
-    """An outcome. A float in it counts as the simplest fraction that rounds to it."""
-    return read_outcome(_without_floats(result), name)
-
-
-def _without_floats(value: Any) -> Any:
-    value = settled(value)
-    if isinstance(value, tuple | frozenset):
-        parts = map(_without_floats, value)
-        return value._make(parts) if hasattr(value, "_make") else type(value)(parts)
-    return as_fraction(value) if is_float(value) and value - value == 0 else value

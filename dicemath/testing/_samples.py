@@ -14,9 +14,9 @@ from dicemath._base.frames import by_label, holds_counts, is_frame, is_series
 from dicemath._base.printing import brief
 from dicemath._base.reading import Number, is_float, read_integer, read_number, read_rate
 from dicemath._distributions.codings import INTEGERS, Labels, Numbers
+from dicemath._draws.results import read_result
 from dicemath._notation.evaluate import Roll
 from dicemath.testing._expected import Expected
-from dicemath.testing._runner import read_result
 from dicemath.testing._statistics import MOST_SAMPLES, misfit, samples_needed
 
 # A sample's name for a message, the sample, and the number of times that it came.

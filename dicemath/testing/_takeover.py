@@ -14,7 +14,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial, wraps
 from types import FrameType
-from typing import Any, NoReturn, TypeVar
+from typing import Any, Generic, NoReturn, TypeVar
 from weakref import WeakKeyDictionary
 
 from dicemath._base.errors import DiceError
@@ -41,8 +41,10 @@ _this_thread = _ThisThread()
 _starters: "WeakKeyDictionary[threading.Thread, Watch]" = WeakKeyDictionary()
 
 
-def with_random(function: Callable[[], T]) -> Callable[[random.Random], T]:
-    """A roller that calls `function()`, and gives it its draws from the `random` module.
+def with_random(
+    function: Callable[..., T], *args: Any, **kwargs: Any
+) -> Callable[[random.Random], T]:
+    """A roller that calls `function(*args, **kwargs)`, and takes over its draws from `random`.
 
     The function may call `random.randint`, a name from `from random import choice`, or a
     `random.Random` of its own. Those generators are left as they were.
@@ -52,24 +54,30 @@ def with_random(function: Callable[[], T]) -> Callable[[random.Random], T]:
 
     >>> import random
     >>> from dicemath.testing import assert_rolls_like
-    >>> assert_rolls_like(with_random(lambda: random.randint(1, 6) + 2), "d6+2")
+    >>> assert_rolls_like(with_random(random.randint, 3, 8), "d6+2")
     """
     check_function(function, "with_random's argument")
-    known: list[Sources] = []  # for calls outside a test, which would otherwise each look afresh
+    return TakenOver(partial(function, *args, **kwargs))
 
-    def roller(rng: random.Random) -> T:
+
+class TakenOver(Generic[T]):
+    """The roller that `with_random` makes of a `call`."""
+
+    def __init__(self, call: "partial[T]") -> None:
+        self.call = call
+        self._sources: Sources | None = None  # for calls outside a test, so they look only once
+
+    def __call__(self, rng: random.Random) -> T:
         if _this_thread.watch is not None and _this_thread.watch.is_on:
-            return _this_thread.watch.call_with(rng, function)
-        known[:] = known or [Sources()]
-        with Watch(known[0], but_for=rng) as watch:
+            return _this_thread.watch.call_with(rng, self.call)
+        self._sources = self._sources or Sources()
+        with Watch(self._sources, but_for=rng) as watch:
             try:
                 watch.start_run(None)
-                return watch.call_with(rng, function)
+                return watch.call_with(rng, self.call)
             finally:
                 watch.is_on = False
                 watch.check(replays=[])
-
-    return roller
 
 
 class Watch:

@@ -14,6 +14,7 @@ PARTS = [
     "readout",
     "large",
     "choices",
+    "simulations",
     "growth",
     "limits",
     "accuracy",

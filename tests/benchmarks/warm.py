@@ -5,7 +5,7 @@ import timeit
 import dyce
 import icepool
 
-from dicemath import Distribution, Pool, d, parse
+from dicemath import Distribution, d, parse
 from tests.benchmarks.answers import ice, ours, theirs
 from tests.benchmarks.harness import row, table
 
@@ -20,7 +20,7 @@ def half(k):
 
 CASES = {
     "`3 @ d(6)`": (1, lambda: 3 @ d(6), lambda: 3 @ ice(6), lambda: 3 @ dyce.H(6)),
-    "4d6, keep 3": (1, lambda: Pool({d(6): 4}).highest(3), *KEEP_THREE),
+    "4d6, keep 3": (1, lambda: d(6).pool(4).highest(3), *KEEP_THREE),
     '`parse("4d6kh3")`': (1, lambda: parse("4d6kh3"), *KEEP_THREE),
     "`Distribution({...})` with six weights": (
         0.6,

@@ -31,6 +31,8 @@ from dicemath.strategies import distributions
 from dicemath.testing import assert_rolls_like, assert_samples_match, distribution_of
 from tests.naive import plain
 
+pytestmark = pytest.mark.usefixtures("either_way")
+
 
 def digits(cards):
     return int("".join(map(str, cards)))
@@ -126,6 +128,7 @@ def test_other_randomness_is_an_error_that_says_what_to_use(roller, words):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("replayed")
 def test_endless_or_huge_rollers_are_refused():
     for roller in (exploding, lambda rng: rng.getrandbits(64)):
         with pytest.raises(LimitError, match="assert_rolls_like"):
@@ -167,7 +170,7 @@ def test_right_rollers_pass_even_if_they_loop():
         (
             lambda rng: exploding(rng) + 1,
             "d6!",
-            ["gives at least 1/6, expected 0", "more outcomes"],
+            ["6: the roller gives ", " 1/6, expected 0", "more outcomes"],
         ),
         (lambda rng: max(exploding(rng), 2), "d6!", ["1: the roller gives at most"]),
         (lambda rng: 1, d(2), ["that roll", "no draws"]),
@@ -355,6 +358,7 @@ def test_a_float_result_is_its_simplest_fraction():
     ],
 )
 @pytest.mark.slow
+@pytest.mark.usefixtures("replayed")
 def test_a_wrong_roller_that_is_too_large_still_fails(die, count, words):
     with limits(states=10_000), pytest.raises(AssertionError, match=words):
         assert_rolls_like(lambda rng: sum(die(rng) for _ in range(count)), count @ d(6))

@@ -148,6 +148,7 @@ def in_a_thread(draw=lambda: random.randint(1, 1_000)):
     ],
 )
 @pytest.mark.slow
+@pytest.mark.usefixtures("replayed")
 def test_with_random_says_what_it_cannot_take_over(function, words):
     before = snapshot()
     with pytest.raises(DiceError, match=words):

@@ -24,6 +24,8 @@ from dicemath._draws import ranges
 from dicemath._draws.stand_in import StandIn
 from dicemath.testing import assert_rolls_like, distribution_of
 
+pytestmark = pytest.mark.usefixtures("either_way")
+
 AS_RANGES = mock.patch.object(StandIn, "prefers_ranges", True)
 NONZERO = st.integers(-9, 9).filter(bool)
 
@@ -88,6 +90,7 @@ def test_a_draw_that_can_be_listed_is_a_true_integer(look):
     assert distribution_of(lambda rng: look(rng.randint(1, 1000))) == expected
 
 
+@pytest.mark.usefixtures("replayed")
 def test_draws_that_are_too_many_to_list_together_become_ranges():
     def hits(is_hit):
         return lambda rng: sum(is_hit(rng.randint(1, 1000)) for _ in range(3))

@@ -1,0 +1,401 @@
+"""Running a program from one state to the next, and following its calls.
+
+A call of one of the user's functions is run in one of three ways. One that has never drawn is run
+whole. One whose arguments cannot change is solved once, and is then a loaded die. Any other gets a
+frame on the stack if the call is a step of its own, and is run whole if not.
+"""
+
+import itertools
+import math
+import random
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import partial
+from types import BuiltinFunctionType, CellType, FunctionType, MethodType, SimpleNamespace
+from typing import Any, NamedTuple, NoReturn, TypeAlias
+
+from dicemath._base.errors import DiceError, LimitError
+from dicemath._base.limits import check
+from dicemath._distributions.exact import Distribution, outcome_weights
+from dicemath._draws.player import StartAgain
+from dicemath._draws.stand_in import StandIn
+from dicemath._draws.wide import CANNOT_FOLLOW, Wide, settled
+from dicemath._programs import rewriting, sources
+from dicemath._programs.freezing import Frame, Freezer, Key, State, Unfreezable
+from dicemath._programs.functions import Function
+from dicemath._programs.odometer import Odometer, Rejected, TooManyDraws
+from dicemath._programs.steps import RESULT, Kind, Step
+from dicemath._programs.world import World, is_plain, is_pure, outer_values
+
+Table: TypeAlias = list[tuple[Key, Fraction]]  # what a call can give, with the probability of each
+
+REJECTED = object()  # the result of a run that `observe` has ended
+_STEPS = 8  # in one run, for each of the limit `states`
+_END = object()
+
+
+class End(NamedTuple):
+    value: Any
+
+
+@dataclass
+class Lessons:
+    """The shortcuts that are tried first, and what has been learnt about where they fail."""
+
+    is_additive: bool = True
+    has_loops: bool = True  # for `sum(... for ...)` and its like
+    owns_arguments: bool = False
+    checks_every_run: bool = False  # for a draw from a real generator
+    caps: dict[tuple[Hashable, str], int] = field(default_factory=dict)  # by function and counter
+    never_capped: dict[Hashable, set[str]] = field(default_factory=dict)
+
+
+class Learnt(Exception):
+    """The `Lessons` have changed, so everything must start again."""
+
+
+class Machine:
+    """`tabulate` solves a call. Unless it `takes_over`, only `rng` may be drawn from."""
+
+    def __init__(
+        self,
+        world: World,
+        rng: StandIn,
+        lessons: Lessons,
+        tabulate: Callable[[Frame], Table | None],
+        *,
+        takes_over: bool,
+    ) -> None:
+        self.world = world
+        self.freezer = Freezer(world)
+        self.freezer.share(rng)
+        self.player = Odometer([])
+        self.busiest: Step | None = None  # the step that has drawn the most in this run
+        self.lacks_source = False
+        self.unfrozen: tuple[str, ...] = ()  # the latest variable that stopped a merge, and why
+        self._rng = rng
+        self._lessons = lessons
+        self._tabulate = tabulate
+        self._takes_over = takes_over
+        self._functions: dict[FunctionType, Any] = {}
+        self._tables: dict[Hashable, Table | None] = {}
+
+    def play(self, player: Odometer) -> None:
+        self.player = self._rng.player = player
+
+    def run(self, stack: list[Frame]) -> State | End:
+        """To the end, or to a later step that is known to draw, where runs are merged."""
+        player = self.player
+        most_touches = 0
+        self.unfrozen = ()
+        for steps in itertools.count(1):
+            frame = stack[-1]
+            step = frame.step
+            if step.draws and 0 < player.draws == len(player.path):
+                try:
+                    return self.freezer.state(stack)
+                except Unfreezable as error:
+                    self.unfrozen = error.args
+            touches = player.touches
+            try:
+                value = eval(step.code, frame.variables)
+                if step.kind is Kind.DO:
+                    frame.step = step.after  # type: ignore[assignment]
+                elif step.kind is Kind.TEST:
+                    frame.step = step.after if value else step.otherwise  # type: ignore[assignment]
+                else:
+                    value = self._finish(stack, value)
+            finally:
+                if player.touches > touches:
+                    step.draws = True
+                    if player.touches - touches >= most_touches:
+                        most_touches, self.busiest = player.touches - touches, step
+            if not stack:
+                return End(value)
+            if not steps % 2**16:
+                self._check_steps(steps, step)
+        raise AssertionError
+
+    def _check_steps(self, steps: int, step: Step) -> None:
+        hint = f"The function may never return from this loop.{step.place}"
+        try:
+            check("states", steps, "steps in one run", _STEPS, hint)
+        except LimitError as error:
+            self.player.stop(error)
+
+    def reject(self) -> NoReturn:
+        self.player.stop(Rejected())
+
+    def failure(self, error: Exception) -> Exception | None:
+        """What an error from the user's code means, if the fault is not that code's own."""
+        if self.player.wide_sizes:
+            return StartAgain()
+        if isinstance(error, RecursionError) and self.player.draws:
+            return TooManyDraws()
+        if isinstance(error, TypeError) and Wide.__name__ in str(error):
+            return DiceError(CANNOT_FOLLOW)
+        return None
+
+    def _finish(self, stack: list[Frame], value: Any) -> Any:
+        """Make a step's call, if it has one, and pay or store its value."""
+        frame = stack[-1]
+        step = frame.step
+        sign = step.sign * frame.sign
+        if step.after is None:
+            stack.pop()
+        else:
+            frame.step = step.after
+        if step.kind is Kind.CALL:
+            callee, args, kwargs = value
+            if inner := self.frame_for(callee, args, kwargs, sign, is_last=step.after is None):
+                if stack and not sign:
+                    stack[-1].variables.pop(RESULT, None)
+                stack.append(inner)
+                return None
+            value = eval(step.calling, {"f": self.follow(callee), "a": args, "k": kwargs})
+        if sign:
+            if type(value := settled(value)) not in (int, bool):
+                self._learn(is_additive=False)
+            self.player.reward += sign * value
+        elif stack:
+            stack[-1].variables[RESULT] = value
+        return value
+
+    def frame_for(
+        self,
+        callee: Any,
+        args: tuple[Any, ...],
+        kwargs: dict[str, Any],
+        sign: int,
+        *,
+        is_last: bool,
+    ) -> Frame | None:
+        """The frame for a call, unless it is better made in another way."""
+        if type(callee) is MethodType:
+            callee, args = callee.__func__, (callee.__self__, *args)
+        function = self._function(callee) if type(callee) is FunctionType else callee
+        if type(function) is not Function or not function.draws:
+            return None
+        program = function.program(additive=bool(sign))
+        if not program or (
+            not (is_last or program.pays_early) and self._table(function, args, kwargs)
+        ):
+            return None
+        return function.frame(sign, args, kwargs)
+
+    # Calls.
+
+    def follow(self, callee: Any) -> Any:
+        """What to call in its place."""
+        kind = type(callee)
+        if kind is BuiltinFunctionType or kind is MethodType:
+            owner = callee.__self__
+            if isinstance(owner, random.Random):
+                return self._drawing(owner, callee.__name__)
+            if kind is BuiltinFunctionType:
+                return _print_nothing if callee is print else callee
+            if callee.__func__ is Distribution.sample and isinstance(owner, Distribution):
+                return partial(self._sample, owner)
+            return partial(self.follow(callee.__func__), owner)
+        if kind is FunctionType:
+            callee = self._function(callee)
+        elif kind is partial:
+            return partial(self.follow(callee.func), *callee.args, **callee.keywords)
+        elif callee is random.Random:
+            return self._new_generator
+        elif kind is type and is_plain(callee) and type(callee.__init__) is FunctionType:
+            return partial(self._construct, callee)
+        elif is_plain(kind) and type(kind.__call__) is FunctionType:
+            return partial(self.follow(kind.__call__), callee)
+        return partial(self._call, callee) if type(callee) is Function else callee
+
+    def _drawing(self, generator: object, method: str) -> Any:
+        if not self._takes_over and generator is not self._rng:
+            self.player.refuse("It draws from another generator than the one that it is given.")
+        if generator not in (self._rng, random, *self.world.generators):
+            self.player.refuse("The function draws from a copy of a generator. Use the original.")
+        if method in ("seed", "getstate", "setstate"):
+            self.player.refuse("The function seeds or saves a generator. Do that outside it.")
+        self.player.touch()
+        return getattr(self._rng, method)
+
+    def _new_generator(self, x: object = None) -> StandIn:
+        if x is not None or not self._takes_over:
+            self.player.refuse("A generator with a seed gives no luck. Write random.Random().")
+        return self._rng
+
+    def _sample(self, die: Distribution[Any], rng: Any = None) -> Any:
+        self._drawing(rng or random, "random")
+        if not (die._law.is_numeric and (rng is None or isinstance(rng, random.Random))):
+            return die.sample(rng)  # which explains
+        weights, total = outcome_weights(die)
+        table = list(weights.items())
+        return table[self.player.pick(len(table), lambda k: Fraction(table[k][1], total))][0]
+
+    def _construct(self, kind: Any, /, *args: Any, **kwargs: Any) -> Any:
+        made = object.__new__(kind)
+        self.follow(kind.__init__)(made, *args, **kwargs)
+        return made
+
+    def _call(self, function: Function, /, *args: Any, **kwargs: Any) -> Any:
+        player = self.player
+        if not function.draws:
+            player.trusted.append(function)
+            try:
+                return function.whole(*args, **kwargs)
+            finally:
+                player.trusted.pop()
+        player.touch()  # so that its callers are given frames, in which a counter can be paid
+        table = self._table(function, args, kwargs)
+        if not table:
+            player.nested_calls += 1
+            result = function.whole(*args, **kwargs)
+            player.nested_calls -= 1
+            return result
+        key, _ = table[player.pick(len(table), lambda k: table[k][1]) if len(table) > 1 else 0]
+        if key is REJECTED:
+            self.reject()
+        return self.freezer.value(key, [])
+
+    def _table(self, function: Function, args: Any, kwargs: dict[str, Any]) -> Table | None:
+        changing: dict[int, Any] = {}
+        try:
+            key = (
+                function,
+                *(self.freezer.key(each, changing) for each in (*args, *kwargs.items())),
+                len(args),
+            )
+        except Unfreezable:
+            return None
+        if changing or not function.program(additive=False) or not self.world.is_unchanged():
+            return None
+        if key not in self._tables:
+            self._tables[key] = None  # so that a call of itself gets a frame
+            player = self.player
+            try:
+                self._tables[key] = self._tabulate(function.frame(0, args, kwargs))
+            except Exception as error:  # which the user's code must not catch
+                player.wide_sizes |= self.player.wide_sizes
+                player.stop(error)
+            finally:
+                self.play(player)
+        return self._tables[key]
+
+    def _function(self, function: FunctionType) -> Any:
+        """A `Function` for one of the user's, unless it has no source, or was made by a step."""
+        if function not in self._functions:
+            if "$follow" in function.__builtins__ or is_pure(function):  # type: ignore[attr-defined]
+                return function
+            if id(function) not in self.world.shared:  # it was made by code that was not rewritten
+                return function
+            self._functions[function] = function  # for as long as it is being made
+            self._functions[function] = self._prepared(function)
+        return self._functions[function]
+
+    def _prepared(self, function: FunctionType) -> Any:
+        tree = sources.tree_of(function)
+        if tree is None or not rewriting.can_be_rewritten(tree):
+            return self._without_source(function)
+        code = function.__code__
+        space = outer_values(function) | self.helpers(code)
+        never_capped = self._lessons.never_capped.setdefault(code, set())
+        make = partial(Function, path=code.co_filename, space=space, never_capped=never_capped)
+        tree = rewriting.rewritten(tree, space, make if self._lessons.has_loops else None)
+        return make(tree, original=function)
+
+    def helpers(self, code: Hashable) -> dict[str, Any]:
+        """What rewritten code calls."""
+        return {
+            "$follow": self.follow,
+            "$pack": lambda callee, /, *args, **kwargs: (callee, args, kwargs),
+            "$iter": iter,
+            "$next": lambda items: next(items, _END),
+            "$end": _END,
+            "$exact": self._exact,
+            "$bump": partial(self._bump, code),
+            "$bound": partial(self._bound, code),
+            "__import__": __import__,
+        }
+
+    def _without_source(self, function: FunctionType) -> FunctionType:
+        """A copy whose outer names lead to the stand-in. It is run whole, so it cannot loop."""
+
+        def redirected(value: Any) -> Any:
+            if value is random:
+                return SimpleNamespace(
+                    **{name: redirected(each) for name, each in vars(random).items()}
+                )
+            if type(value) is random.Random and self._takes_over:
+                return self._rng
+            is_function = type(value) in (FunctionType, MethodType, BuiltinFunctionType)
+            return _Followed(self, value) if is_function or value is random.Random else value
+
+        self.lacks_source |= not function.__name__.startswith("__")  # as a dataclass's methods do
+        values = {name: redirected(value) for name, value in outer_values(function).items()}
+        code = function.__code__
+        cells = tuple(
+            CellType(values[name]) if name in values else CellType() for name in code.co_freevars
+        )
+        copy = FunctionType(code, values, None, function.__defaults__, cells)
+        copy.__kwdefaults__ = function.__kwdefaults__
+        return copy
+
+    # What the shortcuts rest on, checked as they are used.
+
+    def _learn(self, **changes: Any) -> NoReturn:
+        vars(self._lessons).update(changes)
+        self.player.stop(Learnt())
+
+    def _exact(self, value: Any) -> Any:
+        if not _is_exact(value):
+            self._learn(has_loops=False)
+        return value
+
+    def _bump(self, code: Hashable, amount: Any, count: Any, name: str) -> int:
+        amount, count = settled(amount), settled(count)
+        if not {int, bool}.issuperset(map(type, (amount, count))) or amount < 0:
+            self._lessons.never_capped[code].add(name)
+            self._learn()
+        return int(min(count + amount, self._lessons.caps.get((code, name), 0)))
+
+    def _bound(self, code: Hashable, bound: Any, name: str) -> Any:
+        """A counter at its cap stands for any number from there up, so a bound must be below it."""
+        cap = self._lessons.caps.get((code, name), 0)
+        if type(bound) not in (int, bool, float, Fraction, type(None)):
+            self._lessons.never_capped[code].add(name)
+            self._learn()
+        if bound is not None and cap <= bound < math.inf:
+            self._lessons.caps[code, name] = max(math.floor(bound) + 1, 2 * cap)
+            self._learn()
+        return bound
+
+
+class _Followed:
+    """A function as code with no source sees it."""
+
+    def __init__(self, machine: Machine, function: Any) -> None:
+        self._machine = machine
+        self._function = function
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        return self._machine.follow(self._function)(*args, **kwargs)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._function, name)
+
+    def __eq__(self, other: object) -> bool:
+        return bool(other == self._function)
+
+    def __hash__(self) -> int:
+        return hash(self._function)
+
+
+def _is_exact(value: object) -> bool:
+    if type(value) is tuple:
+        return all(map(_is_exact, value))
+    return type(value) in (int, bool, str, Fraction)
+
+
+def _print_nothing(*values: object, **options: object) -> None:
+    pass

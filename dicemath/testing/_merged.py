@@ -1,0 +1,51 @@
+"""A roller's exact distribution by merging its runs, as `exactly` does, where that can be done."""
+
+import inspect
+import math
+from functools import partial
+from typing import Any, NamedTuple
+
+from dicemath._base.errors import NeverEndsError
+from dicemath._base.limits import allowed, limits
+from dicemath._base.reading import check_function
+from dicemath._distributions.exact import UsuallyFinite
+from dicemath._draws.stand_in import StandIn
+from dicemath._programs.calling import solve
+from dicemath._programs.places import KeepsState
+from dicemath.testing._runner import Roller
+from dicemath.testing._takeover import TakenOver
+
+_SHARE = 1 / 4  # of the limit `states`, which allows as many runs as replay gets
+
+
+class Merged(NamedTuple):
+    distribution: "UsuallyFinite | None" = None
+    changes_state: bool = False  # which may be harmless, as a cache or a count of calls is
+
+
+def merged(roller: Roller) -> Merged:
+    """Replay meets any other fault for itself, and reports it with the draws that led there."""
+    _check_takes_a_generator(roller)
+    rng: Any = None if isinstance(roller, TakenOver) else StandIn()
+    call = roller.call if isinstance(roller, TakenOver) else partial(roller, rng)
+    share = allowed("states", _SHARE)
+    try:
+        with limits(states=math.ceil(share) if share < math.inf else None):
+            return Merged(solve(call.func, call.args, call.keywords, roller=rng, is_tested=True))
+    except NeverEndsError:
+        raise
+    except Exception as error:
+        return Merged(changes_state=isinstance(error, KeepsState))
+
+
+def _check_takes_a_generator(roller: Roller) -> None:
+    check_function(roller, "roller")
+    try:
+        takes_nothing = not inspect.signature(roller, follow_wrapped=False).parameters
+    except ValueError:  # a builtin with no signature
+        return
+    if takes_nothing:
+        raise TypeError(
+            "A roller takes a random.Random, and this function takes no arguments. If it draws "
+            "from the `random` module, write with_random(function)."
+        )
