@@ -32,6 +32,7 @@ from dicemath._problems.running_totals import (
     hit_limit,
     hit_probabilities,
     hit_probability,
+    overshoot_limit,
     stopping_rolls,
     stopping_totals,
 )
@@ -43,11 +44,13 @@ from dicemath._problems.waiting_times import (
 )
 from dicemath._programs.exactly import exactly
 from dicemath._programs.observing import observe
+from dicemath._states.bounds import Bounds
 from dicemath._states.choice import Maximize, Minimize
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "Bounds",
     "Card",
     "Chain",
     "Comparison",
@@ -87,6 +90,7 @@ __all__ = [
     "joint",
     "limits",
     "observe",
+    "overshoot_limit",
     "parse",
     "side_by_side",
     "stopping_rolls",

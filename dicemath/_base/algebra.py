@@ -117,18 +117,6 @@ def approximated(value: Exact) -> Quotient | None:
     )
 
 
-def square_of_root(value: object) -> Exact | None:
-    """The rational square of a positive irrational root, and None for any other value."""
-    if not isinstance(value, sympy.Pow | sympy.Mul) or value.free_symbols:
-        return None
-    scale, root = value.as_coeff_Mul(rational=True)
-    base, exponent = root.as_base_exp()
-    if exponent is sympy.S.Half and base.is_Rational and base.p > 0 and scale.p > 0:
-        square: Exact = scale**2 * base
-        return square
-    return None
-
-
 # Stored polynomials.
 
 
@@ -281,13 +269,14 @@ def square_free(terms: Terms) -> tuple[Terms, int]:
 
 
 def factors(terms: Terms) -> list[tuple[Terms, int]]:
-    """The irreducible factors of an integer polynomial, with their multiplicities."""
+    """The irreducible factors of a polynomial, with their multiplicities."""
     found = []
     (polynomial,) = _to_ring(terms)
     is_fair_die = len(terms) > 1 and terms == dict.fromkeys(range(len(terms)), 1)
     for part, multiplicity in [(polynomial, 1)] if is_fair_die else polynomial.sqf_list()[1]:
         # A fair die is (x**n - 1) / (x - 1), which the general method is very slow to split.
-        cyclotomic = part.ring.dup_zz_cyclotomic_factor(part * (part.ring.gens[0] - 1))
+        (variable, *symbols) = part.ring.gens
+        cyclotomic = not symbols and part.ring.dup_zz_cyclotomic_factor(part * (variable - 1))
         if cyclotomic:
             pieces = [piece for piece in cyclotomic if piece(1)]
         else:

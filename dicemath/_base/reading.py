@@ -46,6 +46,13 @@ _DECIMAL = re.compile(
 # Integers.
 
 
+WHERE_A_SYMBOL_STANDS = (
+    "A symbol can stand for a count only in wait[n], wait.at_least(n) and wait.at_most(n) of an "
+    "unbounded distribution, and in hit_probability, doubles_probability and chain.after. For n "
+    "dice or trials, make each a step of a Chain and ask for after(n). For a table, use sweep."
+)
+
+
 def read_integer(value: object, name: str, least: int | None = None) -> int:
     """`value` as an `int`. `name` says what it is, in a message."""
     whole = value if type(value) is int else _as_integer(value, name)
@@ -82,6 +89,8 @@ def _as_integer(value: Any, name: str) -> int:
         problem += " That is text: if it is a dice string, read it with parse."
     if is_float(value):
         problem += " That is a float: round it to an int."
+    if isinstance(value, sympy.Expr) and value.free_symbols:
+        problem += f" {WHERE_A_SYMBOL_STANDS}"
     raise TypeError(problem)
 
 
@@ -191,7 +200,10 @@ def _read_formula(value: Exact, allowed: bool) -> Quotient:
     if floats := value.atoms(sympy.Float):
         raise _float_refusal(float(floats.pop()))
     if value.free_symbols and not allowed:
-        raise DiceError(f"{brief(value)} has symbols, and this needs a number. Use subs first.")
+        raise DiceError(
+            f"{brief(value)} has symbols, and this needs a number. Use subs first. "
+            f"{WHERE_A_SYMBOL_STANDS}"
+        )
     if algebra.x in value.free_symbols:
         raise DiceError("The symbol x is the polynomial's own variable. Name yours otherwise.")
     algebra.charge_expansion(value)

@@ -18,6 +18,10 @@ Conditions = frozenset[tuple[str, Any]]  # as `_distributions/conditions.py` des
 # Each kind, and the function in this package that rebuilds it.
 KINDS = {
     "Answer/1": "_base.answer:answer",
+    "RootSum/1": "_base.root_sums:RootSum",
+    "Surds/1": "_base.root_sums:Surds",
+    "FormulaTable/1": "_distributions.formulas:formula_table",
+    "Bounds/1": "_states.bounds:Bounds",
     "Grid/1": "_grids.grid:restore",
     "Table/1": "_distributions.table:restore",
     "Distribution/1": "_distributions.exact:restore_finite",

@@ -1,32 +1,38 @@
 """`Chain`, a Markov chain with exact answers."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from fractions import Fraction
 from functools import cache, partial
 from itertools import compress, count
 from typing import Any
 
 from dicemath._base import Quotient, algebra, costs, progress
 from dicemath._base.errors import not_a_chance
+from dicemath._base.events import Keys
 from dicemath._base.exact import Exact
 from dicemath._base.formulas import Symbol
 from dicemath._base.limits import Pace, charge
-from dicemath._base.reading import Number, has_plain_weights, read_number
+from dicemath._base.printing import brief
+from dicemath._base.reading import Number, has_plain_weights, read_function, read_number
+from dicemath._base.root_sums import is_count
 from dicemath._base.values import Conditions, Pickled, assuming, pickled
-from dicemath._chains.base import BaseChain, T, graph_of, steps_foreseen
+from dicemath._chains import cut_short
+from dicemath._chains.base import BaseChain, T, graph_of, question, steps_foreseen
 from dicemath._chains.length import length_law, matrix_of, start_of
 from dicemath._chains.substitution import Question, remembering
-from dicemath._chains.totals import total_law
+from dicemath._chains.totals import occupation_functions, total_law
 from dicemath._chains.transitions import TransitionGraph
 from dicemath._chains.unexplored import UnexploredLength
-from dicemath._distributions import weights
+from dicemath._distributions import formulas, weights
 from dicemath._distributions.conditions import DIVISOR, WEIGHT, conditions_on, substituted
 from dicemath._distributions.exact import Distribution, UsuallyFinite, from_law, outcome_weights
 from dicemath._distributions.table import Table, table_of
 from dicemath._distributions.weights import value_of
 from dicemath._kernels import lumping, markov, quotients
 from dicemath._kernels.markov import TransitionMatrix, Vector
+from dicemath._states.bounds import Beyond, Bounds, bounds
 from dicemath._states.graph import merged
-from dicemath._states.reading import Moves, State, Transitions
+from dicemath._states.reading import Moves, State, Transitions, checked
 
 
 def read_row(moves: Moves, normalize: bool = False) -> Transitions:
@@ -62,6 +68,95 @@ class Chain(BaseChain[Exact, Table, UsuallyFinite]):
     _read_row = _read_matrix_row = staticmethod(read_row)
     _read_number = staticmethod(partial(read_number, symbols=True))
     _value = staticmethod(value_of)
+
+    @question
+    def after(self, steps: int | Exact | Mapping[int, Any], *, progress: bool = False) -> Table:
+        """The distribution of the state after `steps` steps, as a table. An end stays put.
+
+        `steps` may be a finite distribution, which is rolled independently of the game. Raises
+        `DiceError` if it is negative. The states may be endless, unless `steps` is a symbol, which
+        gives a table of formulas.
+
+        >>> from sympy.abc import n
+        >>> Chain("dry", {"dry": {"dry": 5, "wet": 1}}.get).after(n)["wet"]
+        1 - (5/6)**n
+        """
+        if not is_count(steps):
+            return super().after(steps, progress=progress)  # type: ignore[arg-type]
+        graph = self._space.graph
+        functions = occupation_functions(graph).items()
+        table = {graph.states[i]: formulas.coefficient(*each, steps) for i, each in functions}
+        return assuming(formulas.formula_table(table), self._conditions_of_answers())
+
+    @question
+    def hit_bounds(
+        self,
+        event: Any,
+        *,
+        beyond: Beyond | None = None,
+        within: Number | float = "1e-12",
+        progress: bool = False,
+    ) -> Bounds:
+        """Bounds on `hit_probability(event)` that are `within` so much, where states are endless.
+
+        `beyond(state)` is a hypothesis: a low and a high bound on the probability from there, which
+        are otherwise 0 and 1. Raises `DiceError` if the explored states contradict it, and
+        `LimitError`, with the bounds so far, if they do not close in time.
+
+        >>> from fractions import Fraction
+        >>> drift = Chain(1, lambda k: {k + 1: 3, k - 1: 1})
+        >>> drift.hit_bounds(0, beyond=lambda k: (0, Fraction(1, 2) ** k))
+        0.33333333333333...
+        """
+        met: list[State] = []
+        event = list(event) if isinstance(event, Iterator) else event
+        happens = cache(self._space.test_for(event))
+
+        def reward(state: State) -> Fraction:
+            met.append(state)
+            return Fraction(bool(happens(state)))
+
+        found = self._bounds(reward, happens, beyond or (lambda state: (0, 1)), within)
+        Keys(dict.fromkeys(met), "states").predicate(event)  # which refuses one of another kind
+        return Bounds(max(found.low, algebra.ZERO), min(found.high, algebra.ZERO + 1))
+
+    @question
+    def mean_total_bounds(
+        self,
+        reward: Callable[[State], Any],
+        *,
+        beyond: Beyond,
+        within: Number | float = "1e-12",
+        progress: bool = False,
+    ) -> Bounds:
+        """Bounds on `mean_total(reward)` that are `within` so much, where the states are endless.
+
+        `beyond(state)` is a hypothesis: a low and a high bound on the mean of all that is still to
+        come from there, that state included. Errors are as for `hit_bounds` and `mean_total`.
+
+        >>> throws = Chain(1, lambda n: {n + 1: 5, 0: 1} if n else None)
+        >>> throws.mean_total_bounds(lambda n: n % 2, beyond=lambda n: (0, 6))
+        3.272727272727...
+        """
+        reward_of = read_function(reward, "reward")
+
+        @cache
+        def read(state: State) -> Fraction:
+            name = f"The reward of state {brief(state)}"
+            return Fraction(*checked(reward_of(state), read_number, name.__str__))
+
+        return self._bounds(read, lambda state: False, beyond, within)
+
+    def _bounds(
+        self,
+        reward: Callable[[State], Fraction],
+        is_goal: Callable[[State], object],
+        beyond: Beyond,
+        within: object,
+    ) -> Bounds:
+        space = self._space
+        solve = partial(cut_short.mean_totals, space, reward, is_goal)
+        return bounds(space.state_graph, space.start[0], solve, beyond, within, is_goal)
 
     def _after(self, stops: dict[int, int]) -> dict[State, Exact]:
         last = max(stops)

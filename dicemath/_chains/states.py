@@ -42,15 +42,15 @@ class StateSpace:
     ) -> None:
         self._rules = Rules(Rule(step, "step"), read_row, stretch, is_stuck)
         self._rules.conditions = conditions_of(start)
-        self._graph = StateGraph(self._rules)
+        self.state_graph = StateGraph(self._rules)
         self.is_stuck = is_stuck
         self._declared = declared
         row, self._start_total = start_row(start, read_row)
-        self._start = merged(list(map(self._graph.number, row)), list(row.values()))
+        self._start = merged(list(map(self.state_graph.number, row)), list(row.values()))
 
     @property
     def start(self) -> Transitions:
-        return {self._graph.states[i]: w for i, w in self._start.items()}, self._start_total
+        return {self.state_graph.states[i]: w for i, w in self._start.items()}, self._start_total
 
     @property
     def conditions(self) -> Conditions:
@@ -59,7 +59,7 @@ class StateSpace:
     def symbolic_dice(self) -> list[Die]:
         """Those of the start and of the states explored so far, where a weight has symbols."""
         start = Die(tuple(self._start.values()), self._start_total)
-        dice = [start, *dict(zip(map(id, self._graph.dice), self._graph.dice)).values()]
+        dice = [start, *dict(zip(map(id, self.state_graph.dice), self.state_graph.dice)).values()]
         return [die for die in dice if not {int}.issuperset(map(type, die.weights))]
 
     def rows(self) -> dict[State, Transitions]:
@@ -80,7 +80,7 @@ class StateSpace:
         self, stop_at: Callable[[State], object] | None = None, within: float = math.inf
     ) -> TransitionGraph:
         """The states reached `within` so many steps, and not by way of one that `stop_at` picks."""
-        graph = self._graph
+        graph = self.state_graph
         is_cut = stop_at and (lambda number: stop_at(graph.states[number]))
         found, cut = search.explore(graph, self._start, is_cut, within)
         totals = [1 if i in cut else graph.dice[graph.first_action[i]].total for i in found]
@@ -95,7 +95,7 @@ class StateSpace:
         )
 
     def _rows_of(self, found: Sequence[int], cut: set[int]) -> Sequence[dict[int, Weight]]:
-        graph = self._graph
+        graph = self.state_graph
         if self._rules.stretch > 1 and len(found) >= costs.MANY_STATES:  # many, and in floats
             from dicemath._chains.sparse_rows import SparseRows
 
@@ -115,7 +115,7 @@ class StateSpace:
                 return graph.fewest_steps(ends)
 
     def has_met_an_end(self) -> bool:
-        return not all(die.weights for die in self._graph.dice)
+        return not all(die.weights for die in self.state_graph.dice)
 
     def further(self, needed: int, known: int) -> tuple[TransitionGraph, int]:
         """The states within `needed` steps, or within more if those fit, and that number of steps.
@@ -132,20 +132,26 @@ class StateSpace:
         """Every state that can be reached."""
         return self.explore()
 
-    def stopped_at(self, event: object) -> tuple[TransitionGraph, list[int]]:
-        """The game that ends as soon as the event happens, and its states that are in the event."""
+    def test_for(self, event: object) -> Callable[[State], object]:
+        """Whether a state is the event or is in it, where not all the states can be seen."""
         start, _ = self.start
         check_is_event(event, set(map(type, start)))
-        if isinstance(event, Iterator):
-            event = list(event)
         is_event = _equal_to(event)
         if Keys(start, "states").is_one(event):
-            return self._checked(event, *self._stopped_by(is_event))
+            return is_event
+        is_in_event = holding(event)
+        return lambda state: is_event(state) or is_in_event(state)
 
+    def stopped_at(self, event: object) -> tuple[TransitionGraph, list[int]]:
+        """The game that ends as soon as the event happens, and its states that are in the event."""
+        if isinstance(event, Iterator):
+            event = list(event)
         # The event may yet turn out to be a state, and the states may be endless. So stop at either
         # reading, which settles it unless a member of the event hides what lies beyond.
-        is_in_event = holding(event)
-        graph, goals = self._stopped_by(lambda state: is_event(state) or is_in_event(state))
+        graph, goals = self._stopped_by(self.test_for(event))
+        is_event = _equal_to(event)
+        if Keys(self.start[0], "states").is_one(event):
+            return self._checked(event, graph, goals)
         if Keys(graph.states, "states").is_one(event):
             return self._checked(event, *self._stopped_by(is_event))
         if goals and _could_be_a_state(event):

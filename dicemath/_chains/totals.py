@@ -255,3 +255,18 @@ def _generating_function(
     assert upper is not None
     numerator, lower = (polynomials.shifted(terms, -max(falling)) for terms in (numerator, falling))
     return RationalFunction(numerator, upper, lower).stretched(stride)
+
+
+def occupation_functions(graph: TransitionGraph) -> dict[int, tuple[Terms, Terms]]:
+    """For each state, the generating function of the probability of being there after n steps.
+
+    That is its mean number of visits, if each step is survived with probability x.
+    """
+    x, _ = algebra.quotient(algebra.x)
+    staying = ({i: total} for i, total in enumerate(graph.totals))
+    rows = [{j: w * x for j, w in (row or end).items()} for row, end in zip(graph.rows, staying)]
+    classes = graph.transient + graph.recurrent
+    visits = markov.visits(TransitionMatrix(rows, graph.totals), classes, start_of(graph))
+    return {
+        i: (algebra.terms_in_x(above), algebra.terms_in_x(below)) for i, (above, below) in visits
+    }

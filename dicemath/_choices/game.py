@@ -1,16 +1,17 @@
 """`Game`, whose best play is exact, and the front that it shares with its float twin."""
 
 from collections.abc import Callable, Hashable, Mapping
+from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from typing import Any, ClassVar, Generic, TypeAlias, TypeVar
 
 from dicemath._base import Quotient
-from dicemath._base.errors import DiceError
+from dicemath._base.errors import DiceError, NeverEndsError
 from dicemath._base.exact import Exact
 from dicemath._base.keys import read_key
 from dicemath._base.printing import brief
-from dicemath._base.reading import read_number, read_probability
+from dicemath._base.reading import Number, read_number, read_probability
 from dicemath._base.values import Pickled, assemble, pickled
 from dicemath._chains.base import Explorer, question
 from dicemath._chains.chain import Chain, read_row
@@ -18,6 +19,7 @@ from dicemath._choices.rules import GameRules
 from dicemath._choices.solution import ExactSolution, Solution
 from dicemath._distributions.table import Table, table_of
 from dicemath._distributions.weights import value_of
+from dicemath._states.bounds import Beyond, Bounds, bounds
 from dicemath._states.choice import MAXIMIZER, Choice, Move
 from dicemath._states.reading import Moves, Score, State, Step, Transitions, Weight, start_row
 from dicemath._states.rebinding import Rule
@@ -247,6 +249,41 @@ class Game(BaseGame[Exact, Table, Chain]):
     _new_solution = staticmethod(ExactSolution)
     _table = staticmethod(table_of)
     _chain = staticmethod(Chain._of_game)
+
+    @question
+    def value_bounds(
+        self, *, beyond: Beyond, within: Number | float = "1e-12", progress: bool = False
+    ) -> Bounds:
+        """Bounds on `value()` that are `within` so much, where the states are endless.
+
+        `beyond(state)` is a hypothesis: a low and a high bound on the value of that state. Raises
+        `DiceError` if the explored states contradict it, and `LimitError`, with the bounds so far,
+        if they do not close in time. Here a pot grows by 1 a step, until it is taken or lost:
+
+        >>> from dicemath import Maximize
+        >>> def step(pot):
+        ...     if isinstance(pot, int):
+        ...         return Maximize({"take": f"{pot}", "wait": {pot + 1: 5, "0": 1}})
+        >>> Game(0, step, payoff=int).value_bounds(beyond=lambda pot: (pot, pot + 5), within=0)
+        15625/7776
+        """
+        graph = self._solution.graph
+
+        def solve(frontier: Mapping[State, Fraction]) -> dict[State, Fraction]:
+            def step(state: State) -> Turn:
+                if state in frontier:
+                    return Turn(MAXIMIZER, (), [frontier[state]], [{}])
+                return turn_of(graph, state)
+
+            solution = self._solution_of(step)
+            solution.start_value()
+            values = {}
+            for state in map(solution.graph.states.__getitem__, solution.reachable()):
+                with suppress(NeverEndsError):  # best play avoids this state
+                    values[state] = Fraction(*solution.value(state))
+            return values
+
+        return bounds(graph, self._start, solve, beyond, within)
 
     @staticmethod
     def _quotient(numerator: int | Fraction, denominator: int) -> Exact:

@@ -31,6 +31,7 @@ from dicemath._base.keys import PLAIN_TYPES, read_key
 from dicemath._base.order import Card, ascend, hand_order, in_order, no_rank, rank_key
 from dicemath._base.printing import brief
 from dicemath._base.reading import (
+    WHERE_A_SYMBOL_STANDS,
     Event,
     float_as_outcome,
     is_float,
@@ -39,6 +40,7 @@ from dicemath._base.reading import (
     read_list,
     read_number,
 )
+from dicemath._base.root_sums import is_count
 from dicemath._base.values import Unrolled
 from dicemath._distributions.tally import Tally, tallies, unknown_name
 
@@ -182,6 +184,8 @@ class Numbers(Coding):
         if not isinstance(outcome, numbers.Rational | Decimal):
             if is_float(outcome):
                 raise float_as_outcome(outcome, "The outcome")
+            if is_count(outcome):
+                raise TypeError(f"The outcome is {brief(outcome)}. {WHERE_A_SYMBOL_STANDS}")
             if not is_integer_like(outcome):
                 advice = " To read a dice string, use parse." if isinstance(outcome, str) else ""
                 raise TypeError(

@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
-from dicemath._base import Quotient, algebra
+from dicemath._base import Quotient, algebra, constants
 from dicemath._base.exact import Exact
 from dicemath._base.limits import check
 from dicemath._base.printing import decimal_text, scientific, shortened
@@ -30,7 +30,8 @@ _FINEST = 10**5  # a rounded probability is shown to one part in this many
 def as_decimal(value: Number, places: int = 5) -> str:
     """`value` as text with `places` decimals, correctly rounded. A tie goes to the even digit.
 
-    Raises `TypeError` for a float, and `DiceError` if `places` is negative.
+    It is an exact number, or any real sympy constant. Raises `TypeError` for a float, and
+    `DiceError` if `places` is negative.
 
     >>> as_decimal("1417/7776"), as_decimal("1/8", 2)
     ('0.18223', '0.12')
@@ -52,15 +53,10 @@ def _rounded(value: Number, places: int, scale: int) -> str:
     check("digits", places)
     if is_float(value):
         raise TypeError(f'{value} is a float. Format it as f"{{x:.2%}}", or write "1/10" exactly.')
-    square = algebra.square_of_root(value)
-    if square is None:
-        numerator, denominator = read_number(value)
-        return decimal_text(numerator * scale, denominator, places)
-    # A standard deviation. An irrational root lies strictly between two halves of the last place,
-    # and so rounds as the point midway between them does.
-    halves_in_one = 2 * 10**places
-    halves = math.isqrt(square.p * (scale * halves_in_one) ** 2 // square.q)
-    return decimal_text(2 * halves + 1, 2 * halves_in_one, places)
+    if constants.is_constant(value):
+        return decimal_text(*constants.rounding_alike(value * scale, places), places)  # type: ignore[operator]
+    numerator, denominator = read_number(value)
+    return decimal_text(numerator * scale, denominator, places)
 
 
 def _as_quotient(value: Value) -> Quotient | None:

@@ -9,11 +9,12 @@ from dicemath._base import Terms, algebra, costs
 from dicemath._base.errors import DiceError, no_rational_answer
 from dicemath._base.exact import Exact
 from dicemath._base.formulas import Symbol
-from dicemath._base.limits import attempt, charge, check, is_top_level
+from dicemath._base.limits import attempt, charge, check, is_top_level, metered
 from dicemath._base.printing import brief
 from dicemath._base.reading import Number, check_weights, read_faces, read_sides
+from dicemath._base.root_sums import is_count
 from dicemath._base.values import Pickled, assemble, assuming, load, pickled
-from dicemath._distributions import arithmetic, coded, weights
+from dicemath._distributions import arithmetic, coded, formulas, weights
 from dicemath._distributions.base import (
     BaseDistribution,
     ListedDistribution,
@@ -300,6 +301,39 @@ class UnboundedDistribution(
 
     def __init__(self) -> None:
         raise TypeError("An UnboundedDistribution comes from explode, parse or a waiting time.")
+
+    # Each of these three takes a symbol too, and then gives a formula.
+
+    def __getitem__(self, outcome: Any) -> Exact:
+        return (
+            self._formula(outcome, "exactly") if is_count(outcome) else super().__getitem__(outcome)
+        )
+
+    def at_least(self, k: Any) -> Exact:
+        """The probability of `k` or more. A symbol stands for any integer from 0 on.
+
+        >>> from sympy.abc import n
+        >>> from dicemath import wait_for_run
+        >>> wait_for_run("1/6", 1).at_least(n + 1)
+        (5/6)**n
+        """
+        return self._formula(k, "at_least") if is_count(k) else super().at_least(k)
+
+    def at_most(self, k: Any) -> Exact:
+        """The probability of `k` or less. A symbol stands for any integer from 0 on.
+
+        >>> from sympy.abc import n
+        >>> from dicemath import wait_for_run
+        >>> wait_for_run("1/216", 1).at_most(n)
+        1 - (215/216)**n
+        """
+        return self._formula(k, "at_most") if is_count(k) else super().at_most(k)
+
+    @metered()
+    def _formula(self, n: Any, kind: str) -> Exact:
+        if not self._coding.is_integers:
+            raise self._coding.no_numbers("A formula")
+        return formulas.probability(self._law, n, kind)
 
     @property
     def pgf(self) -> Exact:

@@ -1,13 +1,16 @@
 """`Table`, a read-only mapping to exact values, and the front it shares with its float twin."""
 
 import numbers
+import operator
 from abc import abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
-from dicemath._base import Quotient, algebra, costs
+from dicemath._base import Quotient, algebra, costs, root_sums
+from dicemath._base.answer import as_answer
+from dicemath._base.constants import is_constant
 from dicemath._base.errors import DiceError, needs_numbers, not_a_chance
 from dicemath._base.events import Keys, holding, refuse_unrolled
 from dicemath._base.exact import Exact
@@ -288,24 +291,45 @@ class Table(BaseTable[Key, Exact, "Table[Any]"]):
             raise not_chances(question, weights.value_of((sum(listed), total)))
 
     def _mean_of(self, f: Callable[[Key], object]) -> Exact:
-        return weights.value_of(_average(self._weights(), self._numbers(f)))
+        return self._average(list(map(f, self)))
 
     def _covariance_of(self, f: Callable[[Key], object], g: Callable[[Key], object]) -> Exact:
+        results = [list(map(each, self)) for each in (f, g)]
+        if not self._is_rational([*results[0], *results[1]]):
+            xs, ys = (list(map(_read_real, each)) for each in results)
+            of_product = self._average(list(map(operator.mul, xs, ys)))
+            return as_answer((of_product - self._average(xs) * self._average(ys)).expand())  # type: ignore[no-any-return]
         weighted = self._weights()
-        a = self._numbers(f)
-        b = self._numbers(g)
-        of_product = _average(weighted, map(quotients.multiply, a, b))
+        a, b = map(_as_quotients, results)
+        mean_product = _average(weighted, map(quotients.multiply, a, b))
         product_of_means = quotients.multiply(_average(weighted, a), _average(weighted, b))
-        return weights.value_of(quotients.subtract(of_product, product_of_means))
+        return weights.value_of(quotients.subtract(mean_product, product_of_means))
 
-    def _numbers(self, f: Callable[[Key], object]) -> list[Quotient]:
-        return [read_number(f(key), symbols=True) for key in self]
+    def _average(self, results: list[Any]) -> Exact:
+        """Of one number for each key."""
+        if self._is_rational(results):
+            return weights.value_of(_average(self._weights(), _as_quotients(results)))
+        charge(costs.expression(len(results)))
+        mean: Exact = root_sums.added(map(operator.mul, self.values(), map(_read_real, results)))
+        return as_answer(mean)  # type: ignore[no-any-return]
+
+    def _is_rational(self, results: list[Any]) -> bool:
+        """Whether the kernels can average these, as they can all but irrational constants."""
+        return {int, bool}.issuperset(map(type, results)) or not any(map(is_constant, results))
 
     def _rows(self) -> list[display.Row]:
         return display.both_ends(self, list(self))
 
     def __reduce__(self) -> Pickled:
         return pickled("Table/1", [(key, weights.saved(value)) for key, value in self.items()])
+
+
+def _as_quotients(results: list[object]) -> list[Quotient]:
+    return [read_number(each, symbols=True) for each in results]
+
+
+def _read_real(value: Any) -> Any:
+    return value if is_constant(value) else weights.value_of(read_number(value, symbols=True))
 
 
 def _average(weighted: tuple[list[int], int], values: Iterable[Quotient]) -> Quotient:

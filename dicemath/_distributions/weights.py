@@ -85,17 +85,21 @@ def load(stored: Stored, offset: int) -> tuple[Terms, int]:
 
 def substitute(values: Iterable[Exact], replacements: Mapping[Symbol, Number]) -> list[Exact]:
     """The values, with symbols replaced by exact numbers or other formulas."""
+    rule = replacements_of(replacements)
+    results = [value.xreplace(rule) for value in values]
+    if any(result.is_number and not result.is_Rational for result in results):
+        raise DiceError(f"With {brief(rule)} a chance divides by zero. Give other values.")
+    return [value_of(algebra.quotient(result)) for result in results]
+
+
+def replacements_of(replacements: Mapping[Symbol, Number]) -> dict[Symbol, Exact]:
     if not isinstance(replacements, Mapping) or not all(
         hasattr(symbol, "is_Symbol") for symbol in replacements
     ):
         raise TypeError(
             f'subs takes sympy symbols and values, as {{p: "1/6"}}: {brief(replacements)}.'
         )
-    rule = {symbol: value_of(read_number(v, symbols=True)) for symbol, v in replacements.items()}
-    results = [value.xreplace(rule) for value in values]
-    if any(result.is_number and not result.is_Rational for result in results):
-        raise DiceError(f"With {brief(rule)} a chance divides by zero. Give other values.")
-    return [value_of(algebra.quotient(result)) for result in results]
+    return {symbol: value_of(read_number(v, symbols=True)) for symbol, v in replacements.items()}
 
 
 def saved(value: Exact) -> Saved:

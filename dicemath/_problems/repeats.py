@@ -9,6 +9,7 @@ from dicemath._base.errors import DiceError, no_rational_answer
 from dicemath._base.exact import Exact
 from dicemath._base.limits import charge, metered
 from dicemath._base.reading import Number, read_integer, read_list, read_number, read_probability
+from dicemath._base.root_sums import check_count, is_count
 from dicemath._base.values import assuming
 from dicemath._distributions.base import BaseDistribution
 from dicemath._distributions.conditions import WEIGHT, conditions_on
@@ -30,8 +31,8 @@ def read_dice(dice: Iterable[T]) -> list[T]:
 
 
 @metered("doubles_probability")
-def doubles_probability(in_a_row: int = 1, *, dice: Iterable[Roll] = ("d6", "d6")) -> Exact:
-    """The probability of rolling doubles `in_a_row` times in a row.
+def doubles_probability(in_a_row: int | Exact = 1, *, dice: Iterable[Roll] = ("d6", "d6")) -> Exact:
+    """The probability of rolling doubles `in_a_row` times in a row, which may be a symbol.
 
     `dice` has a roll for each die, and with more than two, a double is all of them alike. Raises
     `DiceError` for fewer than two dice, or for three or more that are all unbounded.
@@ -39,9 +40,13 @@ def doubles_probability(in_a_row: int = 1, *, dice: Iterable[Roll] = ("d6", "d6"
     >>> doubles_probability(3)
     1/216
     """
-    in_a_row = read_integer(in_a_row, "in_a_row", 0)
     rolls = list(map(read_roll, read_dice(dice)))
     numerator, denominator = quotients.lowest_terms(*_chance_all_alike(rolls))
+    if is_count(in_a_row):
+        once = algebra.exact(numerator, denominator)
+        check_count(in_a_row, [once])
+        return once**in_a_row
+    in_a_row = read_integer(in_a_row, "in_a_row", 0)
     costs.check_power(denominator, in_a_row)
     return algebra.exact(numerator**in_a_row, denominator**in_a_row)
 

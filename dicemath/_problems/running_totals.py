@@ -13,7 +13,9 @@ from dicemath._base.errors import DiceError, NeverEndsError
 from dicemath._base.exact import Exact
 from dicemath._base.limits import charge, check, expect, metered
 from dicemath._base.reading import read_integer
+from dicemath._base.root_sums import is_count
 from dicemath._base.values import assuming
+from dicemath._distributions import formulas
 from dicemath._distributions.base import AnyDistribution, law_of
 from dicemath._distributions.conditions import DIVISOR, conditions_of, conditions_on
 from dicemath._distributions.exact import (
@@ -102,15 +104,18 @@ def hit_probabilities(roll: Roll = "2d6", up_to: int = 39) -> Table[int]:
 
 
 @metered("hit_probability")
-def hit_probability(roll: Roll, square: int) -> Exact:
+def hit_probability(roll: Roll, square: int | Exact) -> Exact:
     """The probability that the running total lands on `square`, without those before it.
 
-    `roll` and its errors are as for `hit_probabilities`.
+    A symbol for `square` gives a formula. `roll` and its errors are as for `hit_probabilities`.
 
     >>> hit_probability("d6", 6)
     16807/46656
     """
     die = read_advancing_roll(roll)
+    if is_count(square):
+        numerator, denominator = _hit_series(die)
+        return formulas.coefficient(numerator, denominator, square)
     square = read_integer(square, "square", 0)
     numerator, denominator = _hit_series(die, square)
     return value_of(
@@ -128,15 +133,18 @@ def hit_limit(roll: Roll) -> Exact:
     1/7
     """
     law = exact_law(read_advancing_roll(roll))
-    h = law.generating_function()
+    _check_aperiodic(law.generating_function(), "hit_limit")
+    return value_of(quotients.divide(law.upper_tail(1), law.raw_moment(1)))
+
+
+def _check_aperiodic(h: RationalFunction, question: str) -> None:
     parts = (h.numerator,) if h.is_polynomial else cancelled(h.numerator, h.denominator)
     period = math.gcd(*(exponent for terms in parts for exponent in terms))
     if period > 1:
         raise DiceError(
             f"Every face is a multiple of {period}, so the chances have no limit: other squares "
-            f"are never hit. For the multiples, use hit_limit(roll // {period})."
+            f"are never hit. For the multiples, use {question}(roll // {period})."
         )
-    return value_of(quotients.divide(law.upper_tail(1), law.raw_moment(1)))
 
 
 def hit_generating_function(roll: Roll) -> Exact:
@@ -224,6 +232,25 @@ def stopping_totals(roll: Roll = "d6", target: int = 15) -> UsuallyFinite:
     rest, scale = series.remainder(h.denominator, subtract(h.denominator, h.numerator), target)
     overshoot = RationalFunction(rest, scaled(h.denominator, scale), ONE)
     return _if_it_advances(die, from_generating_function(overshoot.shifted(target)))
+
+
+@metered()
+def overshoot_limit(roll: Roll) -> UsuallyFinite:
+    """The distribution of how far past a distant target the running total stops, in the limit.
+
+    The probability of k is that of a throw above k, over the mean throw. `roll` and its errors are
+    as for `hit_limit`.
+
+    >>> overshoot_limit("d6")[0], overshoot_limit("d6")[5]
+    (2/7, 1/21)
+    """
+    die = read_advancing_roll(roll)
+    h = generating_function(die)
+    _check_aperiodic(h, "overshoot_limit")
+    tails = polynomials.divide(subtract(h.denominator, h.numerator), {0: 1, 1: -1})
+    assert tails is not None  # as the probabilities sum to 1
+    limit = RationalFunction(tails, h.denominator, ONE).times(quotients.divide((1, 1), h.moment(1)))
+    return _if_it_advances(die, from_generating_function(limit))
 
 
 @metered("stopping_rolls")

@@ -10,7 +10,11 @@ from dicemath._states.graph import FRONTIER, StateGraph
 from dicemath._states.reading import State
 from dicemath._states.rules import Turn
 
-_ENDLESS = "If a state holds a score or a count, take that out, and add it up as a reward instead."
+ENDLESS = (
+    "If a state holds a score or a count, take that out, and add it up as a reward instead. For "
+    "states that are endless, an exact chain has hit_bounds and mean_total_bounds, and a game has "
+    "value_bounds."
+)
 
 
 def explore(
@@ -70,12 +74,12 @@ def _follow(graph: StateGraph, search: Iterator[int], found: Sized) -> None:
 
     def refuse(transitions: int) -> None:
         unit = "states (they may be endless)"
-        check("states", len(found), unit, rules.stretch, _ENDLESS)
-        check("states", len(slowly_read) - slow_before, unit, hint=_ENDLESS)
+        check("states", len(found), unit, rules.stretch, ENDLESS)
+        check("states", len(slowly_read) - slow_before, unit, hint=ENDLESS)
         unit = "transitions (they may be endless)"
-        check("outcomes", transitions, unit, transition_stretch, _ENDLESS)
+        check("outcomes", transitions, unit, transition_stretch, ENDLESS)
         moves = len(graph.dice) - moves_before
-        check("outcomes", moves, "moves (they may be endless)", costs.MOVES_PER_OUTCOME, _ENDLESS)
+        check("outcomes", moves, "moves (they may be endless)", costs.MOVES_PER_OUTCOME, ENDLESS)
         numbering.check_memory(rules.bytes)
 
     def frontier(advance: progress.Advance) -> Iterator[int]:

@@ -181,7 +181,7 @@ class Certificate(Frozen):
             return self._states or states_from(self._data.get("states", []))
 
     def _repr_latex_(self) -> str:
-        return _latex.summary(self._proved_data())
+        return _latex.summary(self._proved_data(), self._named_states())
 
     def __repr__(self) -> str:
         try:

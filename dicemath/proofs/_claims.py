@@ -22,7 +22,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from dicemath._base import algebra, costs
+from dicemath._base import constants, costs
 from dicemath._base.errors import DiceError
 from dicemath._base.limits import charge, metered
 from dicemath._base.printing import fraction_text, scientific, to_text
@@ -47,9 +47,9 @@ from dicemath.proofs._formulas import (
     value_of_repeating,
 )
 
-# An irrational root is judged by a decimal with far more places than the claim has digits. These
+# An irrational value is judged by a decimal with far more places than the claim has digits. These
 # further places allow for an exponent as low as any float's, which is -324.
-_SPARE_ROOT_PLACES = 400
+_SPARE_PLACES = 400
 
 # How far a claim may be from the value, as a share of it. "1 in 200" is a rounder way to speak than
 # "1/200", and passes for 1/216.
@@ -58,6 +58,7 @@ _WORDS_TOLERANCE = Fraction(1, 5)
 
 _LONGEST_EXPANSION = 60  # digits of a repeating decimal, past which a fraction is plainer
 _PLAIN_ODDS = 1000  # wrong odds are put right exactly, if their numbers are no larger
+_KINDS = ["exact", "bound", "rounded", "truncated", "wrong"]  # the worst is that of a whole chain
 _BOUNDS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
@@ -92,9 +93,10 @@ class Verdict:
 def check_claim(exact: Number, claimed: str) -> Verdict:
     """Judge whether `claimed`, as printed, is a fair statement of `exact`.
 
-    `exact` is an exact number, or the square root of one. `claimed` is text: a decimal, a
-    percentage, a ratio, odds or a formula, perhaps after "about" or "<". The result is a `Verdict`.
-    Text that cannot be read, or that has two readings, raises `DiceError`.
+    `exact` is an exact number, or any real sympy constant. `claimed` is text: a decimal, a
+    percentage, a ratio, odds or a formula, perhaps after "about" or "<". Several may be joined by
+    "=". The result is a `Verdict`. Text that cannot be read, or that has two readings, raises
+    `DiceError`.
 
     >>> from dicemath import stopping_totals
     >>> check_claim(stopping_totals("d6", 15)[15], "9.7%")
@@ -105,17 +107,23 @@ def check_claim(exact: Number, claimed: str) -> Verdict:
     if not isinstance(claimed, str):
         raise TypeError('Give the claim as text, such as "0.180", so that its precision is known.')
     charge(costs.operations((len(claimed) / 10) ** 2))  # a pattern may restart at each character
-    is_root = algebra.square_of_root(exact) is not None  # as a standard deviation usually is
-    if is_root:
-        exact = as_decimal(exact, 2 * len(claimed) + _SPARE_ROOT_PLACES)
-    value = Fraction(*read_number(exact))
+    claimed = _BOXED.sub(r"\1", claimed)
+    parts = _LINK.split(claimed)
+    if len(parts) > 1:
+        verdicts = [check_claim(exact, part) for part in parts]
+        kind = max((verdict.kind for verdict in verdicts), key=_KINDS.index)
+        return Verdict(kind, " = ".join(verdict.correct for verdict in verdicts))
 
+    is_irrational = constants.is_constant(exact)  # as a standard deviation usually is
+    if is_irrational:
+        exact = as_decimal(exact, 2 * len(claimed) + _SPARE_PLACES)
+    value = Fraction(*read_number(exact))
     [(about, mark, text)] = _MARKED.findall(in_one_spelling(claimed))
     claim = _read_claim(text, is_approximate=bool(about) and not mark)
     if claim is None:
         raise unreadable(claimed)
-    if is_root and not isinstance(claim, _Decimal):
-        raise DiceError("This value is an irrational root. Give the claim as a decimal.")
+    if is_irrational and not isinstance(claim, _Decimal):
+        raise DiceError("This value is irrational. Give the claim as a decimal.")
     if mark:
         is_far = about and abs(claim.bound() - value) > ABOUT_TOLERANCE * abs(value)
         holds = _BOUNDS[mark](value, claim.bound()) and not is_far
@@ -304,6 +312,9 @@ def _as_repeating(exact: Fraction, point: str, percent: str) -> str:
 
 # Reading a claim.
 
+_BOXED = re.compile(r"\\boxed ?\{(.*)\}", re.S)
+# Between two figures. A sign for "about" stays with the second.
+_LINK = re.compile(r"(?<=[\d)\]}%!.…⁰¹²³⁴⁵⁶⁷⁸⁹¼-¾⅐-⅞])\s*(?:=|(?=≈|\\approx))")
 _MARKED = re.compile(r"^=? ?(~=?|) ?([<>]=?|) ?(.*)")
 _TIMES_TEN = re.compile(r"\* ?10 ?\^ ?[{(]?([-+]?\d+)[})]?")
 _SIGN = "(?P<sign>[-+]?) ?"
@@ -360,7 +371,7 @@ def _read_claim(text: str, is_approximate: bool) -> _Claim | None:
         return _read_odds(found, is_approximate)
     if found := _ONE_IN_A_POWER.fullmatch(text):
         return _Precise(value_of_formula(f"{found[1]}/({found[2]})"), is_approximate)
-    if re.search(r"[\^(*]|[-+].*/", text):  # "5-1" may be odds, so it is no formula
+    if re.search(r"[\^(*!]|[-+].*/", text):  # "5-1" may be odds, so it is no formula
         return _Precise(value_of_formula(text), is_approximate)
     return None
 

@@ -36,6 +36,7 @@ _FROM_LOOK_ALIKES = str.maketrans(
     "０１２３４５６７８９．，／％＜＞：（）−–⁄∕÷", "0123456789.,/%<>:()--///"
 )
 _IN_BRACES = r"\{((?:[^{}]|\{[^{}]*\})+)\}"
+_CHOOSE = r"((\1)!/((\2)!*((\1)-(\2))!))"
 
 # Each pattern and what replaces it, in order.
 _RESPELLINGS = [
@@ -43,6 +44,9 @@ _RESPELLINGS = [
     (r"\$|\\[()\[\]!]|\\left|\\right", ""),  # LaTeX's delimiters, and its negative space
     (r"\{,\}", ","),  # LaTeX's comma within a number
     (r"\\%|per ?cent", "%"),
+    (rf"\\[dt]?binom ?{_IN_BRACES} ?{_IN_BRACES}", _CHOOSE),
+    (r"\\[dt]?binom ?(\d) ?(\d)", _CHOOSE),
+    (r"\{(\d+) ?\\choose ?(\d+)\}", _CHOOSE),
     (r"\\[dt]?frac ?(\d)", r"\\frac{\1}"),  # \frac16
     (r"(\\[dt]?frac ?\{\d+\}) ?(\d)", r"\1{\2}"),
     (r"(?<![\d^.])(\d+) ?\\[dt]?frac ?\{(\d+)\} ?\{(\d+)\}", r"\1 and \2/\3"),  # a mixed number

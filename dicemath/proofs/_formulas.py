@@ -2,10 +2,11 @@
 
 sum     = product {("+" | "-") product}
 product = factor {["*" | "/"] factor}
-factor  = "-" factor | atom ["^" ["-"] atom]
+factor  = "-" factor | atom ["!"] ["^" ["-"] atom]
 atom    = figure | repeating decimal | "(" mixed number ")" | "(" sum ")"
 """
 
+import math
 import re
 from collections import deque
 from fractions import Fraction
@@ -53,6 +54,7 @@ class _Formula:
     def __init__(self, text: str) -> None:
         self._text = text
         text = _MIXED_IN_BRACKETS.sub(r"(\1+\2)", text.rstrip(".").translate(_TO_ROUND_BRACKETS))
+        text = re.sub(r"(?<=!) ?(\d+!)", r"(\1)", text)  # 3!2! is a product
         if " and " in text:
             raise two_readings(text, "a mixed number, as in (2½)*3", "a product, as in 2*(1/2)*3")
         self._tokens = deque([*(token[0] for token in _TOKEN.finditer(text)), ""])
@@ -88,6 +90,8 @@ class _Formula:
     def _factor(self) -> Fraction:
         sign = -1 if self._take("-") else 1
         base = self._atom()
+        if self._take("!"):
+            base = self._factorial(base)
         if not self._take("^"):
             return sign * base
         exponent = -self._atom() if self._take("-") else self._atom()
@@ -95,6 +99,12 @@ class _Formula:
             raise DiceError(f"{brief(self._text)} takes a root. Give that claim as a decimal.")
         costs.check_power(max(abs(base.numerator), base.denominator), abs(exponent.numerator))
         return sign * base**exponent.numerator
+
+    def _factorial(self, n: Fraction) -> Fraction:
+        if n < 0 or n.denominator > 1:
+            raise unreadable(self._text)
+        costs.check_power(int(n) + 1, int(n))
+        return Fraction(math.factorial(int(n)))
 
     def _atom(self) -> Fraction:
         if re.fullmatch(REPEATING, self._tokens[0]):

@@ -2,35 +2,41 @@
 
 import math
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from fractions import Fraction
 
-from dicemath._base.printing import decimal_text, latex_text, scientific, to_text
+from dicemath._base.printing import latex_text, shortened
+from dicemath.proofs import _latex_games
+from dicemath.proofs._typesetting import commas, decimal, display, equation, fraction
 from dicemath.proofs.checker import Data, hits_of, shares_of, statement
 
-_MOST_STACKED_DIGITS = 16  # a stacked fraction is set small, and cannot break across lines
-_BREAKABLE_LENGTH = 50  # a number this long may not fit in what is left of a line
 _MOST_SUMMARY_VALUES = 8
 _SUMMARY_FRACTION_BITS = 300  # about 90 digits in all, which fill the width of a notebook
 _EQUATIONS = {  # that a summary shows, for a certificate with this field
     "die": r"u_0 &= 1, \quad u_n = \sum_k p_k\,u_{n-k}",
     "classes": r"v &= a + vP, \quad \pi = \pi P",
 }
+_QUOTED_OR_FRACTION = re.compile(r"""'.*?'|".*?"|(?<= )(-?\d{1,60}/[1-9]\d{0,59})\b""")
 _AS_TEXT = {"$": r"\$", "<": r"$\lt$"}  # in a label, these would start mathematics or HTML
 
 
 def proof(data: Data, states: list[Hashable]) -> str:
     """The claim and its whole proof, for a LaTeX document."""
     if "states" in data:
-        paragraphs = (_value_proof if "turns" in data else _chain_proof)(data, states)
+        paragraphs = _latex_games.proof(data, states)
     else:
         paragraphs = _PROOFS.get(data["kind"], _track_proof)(data)
     claim = latex_text(statement(data).encode("ascii", "backslashreplace").decode())
+    claim = _QUOTED_OR_FRACTION.sub(_stacked, claim)
     body = "\n".join(paragraph for paragraph in paragraphs if paragraph)
     return (
-        f"\\noindent\\textbf{{Claim.}} {claim}\n\n\\medskip\n"
-        f"\\noindent\\textit{{Proof.}} {body}\n\\hfill\\rule{{1ex}}{{1ex}}\n"
+        f"\\noindent\\textbf{{Claim.}} {claim}{{\\sloppy\\par}}\n\n\\medskip\n"
+        f"\\noindent\\textit{{Proof.}} {body}\n\\nopagebreak\\hfill\\rule{{1ex}}{{1ex}}\n"
     )
+
+
+def _stacked(found: re.Match[str]) -> str:
+    return f"${fraction(Fraction(found[1]))}$" if found[1] else found[0]
 
 
 # Running totals.
@@ -40,14 +46,14 @@ def _track_proof(data: Data) -> list[str]:
     stays = data["die"].get(0, 0)
     moves = {face: chance / (1 - stays) for face, chance in sorted(data["die"].items()) if face}
     aside = " A throw of 0 changes nothing, so take only the throws that move." if stays else ""
-    recurrence = " + ".join(rf"{_fraction(p)}\,u_{{n-{k}}}" for k, p in moves.items())
+    recurrence = " + ".join(rf"{fraction(p)}\,u_{{n-{k}}}" for k, p in moves.items())
     paragraphs = [
         "Let $u_n$ be the chance that the running total ever equals $n$, so that $u_0 = 1$ and "
         f"$u_n = 0$ for $n < 0$.{aside} The total can reach $n$ only once, by a last throw of $k$ "
         r"from $n-k$. Hence for $n \ge 1$",
-        _display([f"$u_n = {recurrence}$."]),
+        display([f"$u_n = {recurrence}$."]),
         "This fixes each value in turn" + (":" if data["hits"] else "."),
-        _display(_equation(f"u_{{{n}}}", hit) for n, hit in enumerate(data["hits"], 1)),
+        display(equation(f"u_{{{n}}}", hit) for n, hit in enumerate(data["hits"], 1)),
     ]
     if data["kind"] == "stopping_totals":
         paragraphs += _stopping_argument(data)
@@ -63,7 +69,7 @@ def _stopping_argument(data: Data) -> list[str]:
         rf"The last throw starts from some $n < {target}$. So the chance of stopping on "
         rf"$t \ge {target}$ is $s_t = \sum_{{n < {target}}} u_n\,p_{{t-n}}$, where $p_k$ is "
         "the coefficient of $u_{n-k}$ above:",
-        _display(_equation(f"s_{{{total}}}", chance) for total, chance in totals),
+        display(equation(f"s_{{{total}}}", chance) for total, chance in totals),
     ]
 
 
@@ -75,7 +81,7 @@ def _extreme_argument(data: Data) -> str:
     side = "above" if data["kind"] == "least_likely" else "below"
     return (
         rf"For ${data['start']} \le n \le {last}$ the {extreme} of these is ${best}$, at "
-        rf"$n = {_commas(data['squares'])}$ only. The coefficients of the "
+        rf"$n = {commas(data['squares'])}$ only. The coefficients of the "
         "recurrence are positive and sum to 1, so each $u_n$ is a weighted average of the "
         f"{top_face} values before it. "
         rf"The {top_face} values $u_{{{last - top_face + 1}}}, \dots, u_{{{last}}}$ all lie "
@@ -90,21 +96,21 @@ def _doubles_proof(data: Data) -> list[str]:
     dice = data["dice"]
     faces = sorted(set(dice[0]).intersection(*dice))
     once = Fraction(sum(math.prod(die[face] for die in dice) for face in faces))
-    products = (r" \cdot ".join(_fraction(die[face]) for die in dice) for face in faces)
+    products = (r" \cdot ".join(fraction(die[face]) for die in dice) for face in faces)
     return [
         "The dice are independent, so on one throw they all show the same face with chance",
-        _display([f"$q = {' + '.join(products) or 0} = {_fraction(once)}$."]),
+        display([f"$q = {' + '.join(products) or 0} = {fraction(once)}$."]),
         "The throws are independent too, so the answer is "
-        + _equation(f"q^{{{data['in_a_row']}}}", data["chance"])
+        + equation(f"q^{{{data['in_a_row']}}}", data["chance"])
         + ".",
     ]
 
 
 def _binomial_proof(data: Data) -> list[str]:
     return [
-        rf"Let $p = {_fraction(data['p'])}$. The trials are independent, so each choice of the $k$ "
+        rf"Let $p = {fraction(data['p'])}$. The trials are independent, so each choice of the $k$ "
         "that succeed has the same chance, and",
-        _display([_equation(_binomial_tail(data), data["chance"]) + "."]),
+        display([equation(_binomial_tail(data), data["chance"]) + "."]),
     ]
 
 
@@ -125,113 +131,27 @@ def _roll_proof(data: Data) -> list[str]:
     return [
         r"Write $p\,[k]$ for the face $k$ with chance $p$. The roll is the last of these, in which "
         "all throws are independent:",
-        _display(lines),
+        display(lines),
         "Each way for the dice to fall has the product of their chances. Adding those for each "
         "total $t$ gives its chance $s_t$:",
-        _display(_equation(f"s_{{{t}}}", p) for t, p in sorted(data["totals"].items())),
+        display(equation(f"s_{{{t}}}", p) for t, p in sorted(data["totals"].items())),
     ]
+
+
+def _mixture(chances: dict[int, Fraction]) -> str:
+    return " + ".join(rf"{fraction(p)}\,[{j}]" for j, p in sorted(chances.items()))
 
 
 _PROOFS = {"doubles": _doubles_proof, "binomial": _binomial_proof, "roll": _roll_proof}
 
 
-# Games with choices.
-
-
-def _value_proof(data: Data, states: list[Hashable]) -> list[str]:
-    return [
-        f"Number the states as below. Play starts from ${_mixture(data['start'])}$. Each state has "
-        "a value $v$, two levels, and for each move a reward $r$ and the chances $P_j$ of the next "
-        "state $[j]$. A star marks the move to play.",
-        _display(_turn(i, state, data) for i, state in enumerate(states)),
-        r"Substitution confirms that $v = r + \sum_j P_j v_j$ for each starred move, and that no "
-        "move is better for the player who chooses. Let the maximizer play the starred moves. The "
-        "rewards so far plus the present value then never fall on average, and they rise by a "
-        "fixed amount with each move of the opponent that is not tied for best. So we may suppose "
-        "that in the end only tied moves are made. Each of those, and each starred one, ends the "
-        r"game, or can lower the first level, or keeps it in a state with $v \le 0$. The lowest "
-        "states that endless play keeps visiting have no way down, so all those states have that "
-        r"level and $v \le 0$. The mean score is therefore at least the starting value. By the "
-        "second levels, the minimizer can likewise hold it to at most that value, which is "
-        + _equation("v", data["value"])
-        + ".",
-    ]
-
-
-def _turn(number: int, state: Hashable, data: Data) -> str:
-    turn = data["turns"][number]
-    moves = [
-        "*" * (place == turn["best"])
-        + f"$r = {_fraction(move['reward'])}$, "
-        + (f"${_mixture(move['step'])}$" if move["step"] else "the end")
-        for place, move in enumerate(turn["moves"])
-    ]
-    chooser = "" if len(moves) == 1 else ", max" if turn["player"] == 1 else ", min"
-    value = f"$v = {_fraction(data['values'][number])}$"
-    levels = _commas(turn["levels"])
-    return f"{_state(number, state)}: {value}, levels {levels}{chooser}: {'; '.join(moves)}"
-
-
-# Markov chains.
-
-
-def _chain_proof(data: Data, states: list[Hashable]) -> list[str]:
-    recurrent = shares_of(data)
-    classes = ", ".join(rf"\{{{_commas(members)}\}}" for members in data["classes"])
-    return [
-        f"Number the states as below. Play starts from $a = {_mixture(data['start'])}$, "
-        "and each line gives the chances $P_{ij}$ of the next state $[j]$.",
-        _display(_transitions(i, state, data["steps"][i]) for i, state in enumerate(states)),
-        f"The classes {classes} are closed, and within each the states all reach one another. "
-        "Every other state can reach one of them, and so is transient; call that set $T$. "
-        "The mean numbers of visits to $T$ are then the only solution of "
-        r"$v_j = a_j + \sum_{i \in T} v_i P_{ij}$. "
-        r"On a class $C$, the long-run shares are the only solution of "
-        r"$\pi_j = \sum_{i \in C} \pi_i P_{ij}$ whose sum is the chance of entering, "
-        r"$\sum_{j \in C} (a_j + \sum_{i \in T} v_i P_{ij})$. Substitution confirms these:",
-        _display(
-            _equation(rf"\pi_{{{j}}}" if j in recurrent else f"v_{{{j}}}", value)
-            for j, value in enumerate(data["values"])
-        ),
-        _chain_conclusion(data),
-    ]
-
-
-def _transitions(number: int, state: Hashable, step: dict[int, Fraction]) -> str:
-    """One row of the transition matrix. An end is written as a state that returns to itself."""
-    name = _state(number, state)
-    if step:
-        return f"{name}: ${_mixture(step)}$"
-    return f"{name}: an end, so ${_mixture({number: Fraction(1)})}$"
-
-
-def _state(number: int, state: Hashable) -> str:
-    return rf"$[{number}]$ \texttt{{{latex_text(ascii(state))}}}"
-
-
-def _mixture(chances: dict[int, Fraction]) -> str:
-    return " + ".join(rf"{_fraction(p)}\,[{j}]" for j, p in sorted(chances.items()))
-
-
-def _chain_conclusion(data: Data) -> str:
-    if data["kind"] == "endings":
-        return r"Play never leaves an end $j$, so $\pi_j$ is the chance of ending there."
-    if data["kind"] == "long_run":
-        return r"The share of time tends to $\pi_j$ in a class, and to 0 elsewhere."
-    mean = _equation(r"\sum_j v_j", data["mean"])
-    return (
-        "Every class is an end, and each visit to a transient state is one step, so "
-        f"the mean length is {mean}."
-    )
-
-
 # Notebooks.
 
 
-def summary(data: Data) -> str:
+def summary(data: Data, states: list[Hashable]) -> str:
     """The statement, the equations and a few values, in the mathematics that a notebook sets."""
     rows = [equations for field, equations in _EQUATIONS.items() if field in data]
-    answers = list(_answers(data).items())
+    answers = list(_answers(data, states).items())
     rows += [_summary_row(name, value) for name, value in answers[:_MOST_SUMMARY_VALUES]]
     if len(answers) > _MOST_SUMMARY_VALUES:
         rows.append(r"&\;\vdots")
@@ -240,7 +160,7 @@ def summary(data: Data) -> str:
     return f"{claim}\n$$\\begin{{aligned}}{body}\\end{{aligned}}$$"
 
 
-def _answers(data: Data) -> dict[str, Fraction]:
+def _answers(data: Data, states: list[Hashable]) -> dict[str, Fraction]:
     """The values that the statement is about, under the names that the proof gives them."""
     if "totals" in data:
         return {f"s_{{{total}}}": chance for total, chance in data["totals"].items()}
@@ -253,54 +173,18 @@ def _answers(data: Data) -> dict[str, Fraction]:
         return {"v": data["value"]}
     if "mean" in data:
         return {r"\sum_j v_j": data["mean"]}
-    return {rf"\pi_{{{j}}}": share for j, share in shares_of(data).items()}
+    return {rf"\pi({_in_a_notebook(states[j])})": share for j, share in shares_of(data).items()}
+
+
+def _in_a_notebook(state: Hashable) -> str:
+    """MathJax has no escapes in text, so any other character is a question mark."""
+    text = re.sub(r"[^\w ,.()'-]|_", "?", shortened(state, 40))
+    return text if type(state) is int else rf"\text{{{text}}}"
 
 
 def _summary_row(name: str, value: Fraction) -> str:
     if value.numerator.bit_length() + value.denominator.bit_length() >= _SUMMARY_FRACTION_BITS:
-        return rf"{name} & \approx {_decimal(value)}"
+        return rf"{name} & \approx {decimal(value)}"
     if value.denominator == 1:
         return f"{name} &= {value}"
-    return rf"{name} &= \frac{{{value.numerator}}}{{{value.denominator}}} \approx {_decimal(value)}"
-
-
-# Numbers and lines.
-
-
-def _fraction(value: Fraction) -> str:
-    """A fraction, stacked if it is short, and otherwise with a slash and room for line breaks."""
-    numerator = to_text(value.numerator)
-    denominator = to_text(value.denominator)
-    if denominator == "1":
-        text = numerator
-    elif len(numerator) + len(denominator) <= _MOST_STACKED_DIGITS:
-        return rf"\frac{{{numerator}}}{{{denominator}}}"
-    else:
-        text = f"{numerator}/{denominator}"
-    if len(text) < _BREAKABLE_LENGTH:
-        return text
-    return re.sub("(.{10})(?=.)", r"\1\\allowbreak\n", text)  # after every ten characters
-
-
-def _decimal(value: Fraction) -> str:
-    """A value to six places, or in scientific notation where that would show under four digits."""
-    if 0 < abs(value) < Fraction(1, 1000):
-        mantissa, exponent = scientific(value.numerator, value.denominator, 3)
-        return rf"{mantissa}\times 10^{{{exponent}}}"
-    return decimal_text(value.numerator, value.denominator, 6)
-
-
-def _equation(name: str, value: Fraction) -> str:
-    if value.denominator == 1:
-        return f"${name} = {_fraction(value)}$"
-    return rf"${name} = {_fraction(value)} \approx {_decimal(value)}$"
-
-
-def _commas(numbers: Iterable[int]) -> str:
-    return ", ".join(map(str, numbers))
-
-
-def _display(lines: Iterable[str]) -> str:
-    """Indented lines, or nothing if there are none. Unlike displayed mathematics, they can wrap."""
-    body = "\n\n".join(lines)
-    return f"\\begin{{quote}}\\raggedright\n{body}\n\\end{{quote}}" if body else ""
+    return rf"{name} &= \frac{{{value.numerator}}}{{{value.denominator}}} \approx {decimal(value)}"

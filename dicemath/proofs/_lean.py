@@ -8,6 +8,7 @@ This module adds the dice or the chain, those numbers, and the claims.
 import math
 import re
 import textwrap
+from collections import Counter
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from importlib.resources import files
@@ -199,8 +200,8 @@ def _chain(data: Data) -> _Proof:
 
     def claim(name: str, statement: str, rewarded: set[int], proof: str, comment: str = "") -> None:
         totals = _list(map(fraction_text, _totals(steps, transient, rewarded)))
-        workings.append(_definition(f"{name}_from", "List Rat", totals))
-        by_totals = f"total_ok balanced {name}_from {_BY_ARITHMETIC}"
+        workings.append(_definition(f"totals_for_{name}", "List Rat", totals))
+        by_totals = f"total_ok balanced totals_for_{name} {_BY_ARITHMETIC}"
         claims.append(_Theorem(name, statement, proof.format(by_totals), comment))
 
     if data["kind"] == "mean_length":
@@ -208,11 +209,24 @@ def _chain(data: Data) -> _Proof:
     else:
         listed = f"(List.range {len(steps)}).filter (chain.next · == []) = {_list(map(str, ends))}"
         claims.append(_Theorem("the_ends", listed, "by decide +kernel"))
-        for end in ends:
+        for end, name in _names_of_ends(data, ends).items():
             statement = f"EndsIn chain {end} ({fraction_text(data['values'][end])})"
-            comment = f"State {end} has the label {checker.label_text(data['states'][end])}."
-            claim(f"ends_in_{end}", statement, {end}, "⟨by decide +kernel, {}⟩", comment)
+            comment = (
+                f"The end {checker.label_text(data['states'][end])} is row {end} of the chain."
+            )
+            claim(name, statement, {end}, "⟨by decide +kernel, {}⟩", comment)
     return _Proof(["merging", "chain"], [_chain_definition(data)], workings, claims)
+
+
+def _names_of_ends(data: Data, ends: list[int]) -> dict[int, str]:
+    """Each theorem is named for the user's own state, unless that name would be another's too."""
+    labels = (checker.label_text(data["states"][end]).replace("-", " minus ") for end in ends)
+    names = ["_".join(re.findall("[A-Za-z0-9]+", label))[:40] for label in labels]
+    uses = Counter(names)
+    return {
+        end: f"ends_in_{name}" if name and uses[name] == 1 else f"ends_at_row_{end}"
+        for end, name in zip(ends, names)
+    }
 
 
 def _chain_definition(data: Data) -> str:

@@ -265,7 +265,7 @@ def test_latex_holds_the_recurrence_the_values_and_the_argument():
     text = proofs.prove_least_likely("2d6", 10).to_latex()
     for part in (
         r"\frac{1}{36}\,u_{n-2}",
-        "u_{13} = 22621045/181398528",
+        r"u_{13} = \frac{22621045}{181398528}",
         r"u_{14}, \dots, u_{25}",
         "By induction",
     ):

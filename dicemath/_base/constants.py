@@ -1,0 +1,40 @@
+"""Real constants such as `sqrt(2) + 1`, which are exact but are not fractions."""
+
+from typing import Any
+
+import sympy
+from sympy.core.evalf import PrecisionExhausted
+
+from dicemath._base import Quotient
+from dicemath._base.errors import DiceError
+from dicemath._base.printing import brief
+
+_GUARD_DIGITS = 1000  # to which sympy may go, to tell a difference from 0
+
+
+def is_constant(value: Any) -> bool:
+    """Whether it is a finite real number that is written as neither a fraction nor a float."""
+    if not isinstance(value, sympy.Expr) or value.is_Rational or not value.is_number:
+        return False
+    return not value.has(sympy.Float) and bool(value.is_real or value.evalf(chop=True).is_real)
+
+
+def rounding_alike(value: Any, places: int) -> Quotient:
+    """A fraction that rounds as the constant does, to this many places.
+
+    It lies on the same side of each half of the last place.
+    """
+    halves_in_one = 2 * 10**places
+    halves = value * halves_in_one
+    digits = max(int(abs(halves.evalf(5, chop=True))).bit_length() // 3, 1) + 10
+    nearest = int(sympy.floor(sympy.re(halves.evalf(digits, maxn=digits + _GUARD_DIGITS)) + 0.5))
+    try:
+        gap = (halves - nearest).evalf(5, maxn=digits + _GUARD_DIGITS, strict=True)
+    except PrecisionExhausted:
+        if not (halves - nearest).equals(0):
+            raise DiceError(
+                f"{brief(value)} cannot be told from a fraction with {places} places, or a tie. "
+                "Simplify it first, with sympy.simplify or sympy.nsimplify."
+            ) from None
+        gap = 0
+    return 4 * nearest + int(sympy.sign(sympy.re(gap))), 4 * halves_in_one
