@@ -9,6 +9,7 @@ runs apart, wherever it cannot be sure.
     calling              tries each shortcut, and starts again without one that fails
     world, guard         all that the function reaches and did not make, which must stay the same
     sources              finds a function's syntax tree
+    idioms               respells statements that would hide a counter or a loop
     rewriting            sends calls through the machine, and makes `sum(... for ...)` a loop
     variables            finds the counters and the sets whose exact contents do not matter
     steps, functions     number the statements, and find which variables are live at each

@@ -25,7 +25,10 @@ RECURSION = (
     "The recursion has no bound. Write it as a loop, or end it with `return n + f()` for an "
     "integer n."
 )
-_COLLECTION = "Keep only what the rest needs: a count, a total, or a sorted tuple."
+_COLLECTION = (
+    "Keep only what the rest needs: a count, a total, or a sorted tuple. If it holds a counter, "
+    "make that a variable of its own."
+)
 
 
 class Suspect:
@@ -86,17 +89,24 @@ def many_draws(machine: Machine) -> str:
     place = machine.busiest.place if machine.busiest else ""
     if machine.lacks_source:
         return (
-            "The source of a function cannot be found, or has changed since it was loaded, so its "
-            f"runs cannot be merged. Define it in a file or a notebook, and load it again.{place}"
+            "The source of a function cannot be found, so its runs cannot be merged. Define it in "
+            "a file or a notebook, with no class or `__private` name inside it, and load it again "
+            f"after any change.{place}"
+        )
+    if machine.unmerged:
+        return (
+            "The runs of this function cannot be merged, since it has a `yield`, or jumps out of a "
+            f"`try` or a `with`. Write it with plain loops and `if`.{machine.unmerged}"
         )
     if machine.player.nested_calls > _DEEP:
         return f"{RECURSION}{place}"
     if machine.unfrozen:
         name, kind = machine.unfrozen
-        return (
-            f"Runs cannot be merged while `{name}` holds a {kind}. Keep a list or a number in its "
-            f"place, and use a set only for `in`, `len`, `add` and `sorted`.{place}"
-        )
+        holder = f"`{name}` holds" if name.isidentifier() else "a loop or a call holds"
+        way_out = "Keep a list, a tuple or a plain object in its place"
+        if kind == "set":
+            way_out += ", or use it only for `in`, `len`, `add` and `sorted`"
+        return f"Runs cannot be merged while {holder} a {kind}. {way_out}.{place}"
     parts = list(ast.walk(machine.busiest.node)) if machine.busiest else []
     if any(getattr(part, "attr", getattr(part, "id", "")) == "shuffle" for part in parts):
         return f"Draw one card at a time instead, with `deck.pop(randrange(len(deck)))`.{place}"
@@ -105,5 +115,6 @@ def many_draws(machine: Machine) -> str:
     return (
         "Runs are merged between statements, and this one draws too much. Draw one at a time in a "
         "loop, and keep only what the rest needs, such as a total, or a count of the values seen, "
-        f"as in `if randrange(365) < seen`. {_ONE_TRIAL}{place}"
+        f"as in `if randrange(365) < seen`. Define any helper outside the function. "
+        f"{_ONE_TRIAL}{place}"
     )

@@ -20,7 +20,7 @@ from dicemath._programs.steps import RESULT
 from dicemath._programs.syntax import load
 
 # How far the limit `states` stretches.
-_RUNS = 8
+_RUNS = 4
 _HOPELESS_RUNS = 100 * _RUNS  # for a forecast, which may be far too high
 _ROUNDS = 0.04  # of one `for` loop
 _COUNTS = 0.01  # values of a counter that nothing tests
@@ -91,14 +91,16 @@ class Explorer:
     def _row(self, state: State, depth: int) -> dict[Edge, int]:
         weights: Counter[tuple[State | End, int, int]] = Counter()
         path: list[list[int]] = []
-        runs, next_check = 0, _FIRST_CHECK
+        runs, next_check, forecast = 0, _FIRST_CHECK, 0.0
         while not runs or advance(path):
             player = Odometer(path)
             weights[self._checked_run(state, player), player.reward, player.total] += player.weight
             runs += 1
             if runs == next_check:
                 next_check *= 2
-                self._check_runs(runs / share_done(path), _HOPELESS_RUNS)
+                earlier, forecast = forecast, runs / share_done(path)
+                is_steady = math.isclose(earlier, forecast, rel_tol=0.01)
+                self._check_runs(forecast, _RUNS if is_steady else _HOPELESS_RUNS, is_forecast=True)
         common = math.lcm(*{total for _, _, total in weights})
         row: Counter[Edge] = Counter()
         for (target, reward, total), weight in weights.items():
@@ -167,9 +169,9 @@ class Explorer:
         if depth > allowed("states", _COUNTS) and suspect.is_never_tested():
             check("states", depth, "rounds of a loop", _COUNTS, suspect.advice())
 
-    def _check_runs(self, runs: float, stretch: float) -> None:
+    def _check_runs(self, runs: float, stretch: float, *, is_forecast: bool = False) -> None:
         if runs > allowed("states", stretch):
             machine = self._machine
-            is_one_step = stretch == _HOPELESS_RUNS or len(self._graph.rows) < 100
+            is_one_step = is_forecast or len(self._graph.rows) < 100
             advice = blame.many_draws(machine) if is_one_step else self._suspect().advice()
             check("states", runs, "runs", _RUNS, advice)

@@ -34,6 +34,7 @@ _ITERATORS = frozenset(
         ],
     )
 )
+_LAST_PLACES: dict[type, int] = {type(iter([])): 0, type(reversed([])): -1}  # from the length
 _CACHED_INTEGERS = range(-5, 257)
 
 
@@ -100,6 +101,8 @@ class Freezer:
             return self._atom(value)
         if id(value) in self._shared:
             return "shared", id(value)
+        if kind is set and not is_blind:
+            raise Unfreezable("set")
         if id(value) in seen:
             return "again", seen[id(value)][0]
         if kind is tuple or (isinstance(value, tuple) and self._is_a_named_tuple(kind)):
@@ -116,16 +119,21 @@ class Freezer:
             return "=", kind, value, repr(value)
 
         seen[id(value)] = len(seen), value
+        if kind in (Counter, defaultdict) and getattr(value, "__dict__", None):
+            raise Unfreezable(f"{kind.__name__} with attributes")
         if kind is list or (kind is deque and value.maxlen is None):
             return kind, *self._keys(value, seen)
         if kind in (dict, Counter):
             return kind, *self._keys([*value, *value.values()], seen)
         if kind is defaultdict:
             return kind, *self._keys([*value, *value.values(), value.default_factory], seen)
-        if kind is set and is_blind:
+        if kind is set:
             return kind, frozenset(self._unchanging(value, seen))
         if kind in _ITERATORS:
             function, arguments, *position = value.__reduce__()
+            last = _LAST_PLACES.get(kind)
+            if last is not None and position and position[0] > len(arguments[0]) + last:
+                raise Unfreezable("loop over a list that has shrunk")  # which would move it back
             parts = [
                 ("=", range, each, repr(each)) if type(each) is range else self.key(each, seen)
                 for each in arguments  # no `is` can see an iterator's range

@@ -8,6 +8,7 @@ from types import FunctionType
 from typing import Any
 
 from dicemath._programs.freezing import Frame
+from dicemath._programs.places import Place
 from dicemath._programs.steps import Program
 from dicemath._programs.syntax import definition, load, parameters
 
@@ -25,6 +26,7 @@ class Function:
     ) -> None:
         self._tree = tree
         self._path = path
+        self.place = Place(path, tree.lineno, tree.name)
         self._space = space
         self._never_capped = never_capped
         self._original = original

@@ -60,8 +60,8 @@ class Guard:
 
 def hidden_draw(place: Place | str) -> DiceError:
     return DiceError(
-        "The function draws where it cannot be followed: in a property, an operator, a library or "
-        "a method with private names, or from an unbounded or float die. Draw in a plain function "
+        "The function draws where it cannot be followed: in a property, an operator or a library, "
+        "or from an unbounded or float die. Draw in a plain function "
         f"or method, with the `random` module or a finite die's sample().{place}"
     )
 

@@ -8,6 +8,7 @@ frame on the stack if the call is a step of its own, and is run whole if not.
 import itertools
 import math
 import random
+from abc import ABCMeta
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -22,9 +23,11 @@ from dicemath._draws.player import StartAgain
 from dicemath._draws.stand_in import StandIn
 from dicemath._draws.wide import CANNOT_FOLLOW, Wide, settled
 from dicemath._programs import rewriting, sources
+from dicemath._programs.dict_loops import DictLoop, KeysChanged, iterator
 from dicemath._programs.freezing import Frame, Freezer, Key, State, Unfreezable
 from dicemath._programs.functions import Function
 from dicemath._programs.odometer import Odometer, Rejected, TooManyDraws
+from dicemath._programs.places import Place
 from dicemath._programs.steps import RESULT, Kind, Step
 from dicemath._programs.world import World, is_plain, is_pure, outer_values
 
@@ -44,7 +47,7 @@ class Lessons:
     """The shortcuts that are tried first, and what has been learnt about where they fail."""
 
     is_additive: bool = True
-    has_loops: bool = True  # for `sum(... for ...)` and its like
+    has_loops: bool = True  # of our own, for `sum(... for ...)` and its like, and over dicts
     owns_arguments: bool = False
     checks_every_run: bool = False  # for a draw from a real generator
     caps: dict[tuple[Hashable, str], int] = field(default_factory=dict)  # by function and counter
@@ -70,9 +73,11 @@ class Machine:
         self.world = world
         self.freezer = Freezer(world)
         self.freezer.share(rng)
+        self.freezer.share(DictLoop)
         self.player = Odometer([])
         self.busiest: Step | None = None  # the step that has drawn the most in this run
         self.lacks_source = False
+        self.unmerged: Place | None = None  # a function that draws, and can only be run whole
         self.unfrozen: tuple[str, ...] = ()  # the latest variable that stopped a merge, and why
         self._rng = rng
         self._lessons = lessons
@@ -131,6 +136,9 @@ class Machine:
         """What an error from the user's code means, if the fault is not that code's own."""
         if self.player.wide_sizes:
             return StartAgain()
+        if isinstance(error, NameError | KeysChanged) and self._lessons.has_loops:
+            self._lessons.has_loops = False  # such a loop reads its variables before it needs them
+            return Learnt()
         if isinstance(error, RecursionError) and self.player.draws:
             return TooManyDraws()
         if isinstance(error, TypeError) and Wide.__name__ in str(error):
@@ -204,7 +212,7 @@ class Machine:
             return partial(self.follow(callee.func), *callee.args, **callee.keywords)
         elif callee is random.Random:
             return self._new_generator
-        elif kind is type and is_plain(callee) and type(callee.__init__) is FunctionType:
+        elif kind in (type, ABCMeta) and is_plain(callee) and type(callee.__init__) is FunctionType:
             return partial(self._construct, callee)
         elif is_plain(kind) and type(kind.__call__) is FunctionType:
             return partial(self.follow(kind.__call__), callee)
@@ -235,7 +243,10 @@ class Machine:
 
     def _construct(self, kind: Any, /, *args: Any, **kwargs: Any) -> Any:
         made = object.__new__(kind)
+        if hasattr(kind, "__post_init__"):  # a dataclass calls it from code that has no source
+            vars(made)["__post_init__"] = self.follow(made.__post_init__)
         self.follow(kind.__init__)(made, *args, **kwargs)
+        vars(made).pop("__post_init__", None)
         return made
 
     def _call(self, function: Function, /, *args: Any, **kwargs: Any) -> Any:
@@ -249,6 +260,7 @@ class Machine:
         player.touch()  # so that its callers are given frames, in which a counter can be paid
         table = self._table(function, args, kwargs)
         if not table:
+            self.unmerged = self.unmerged if function.program(additive=False) else function.place
             player.nested_calls += 1
             result = function.whole(*args, **kwargs)
             player.nested_calls -= 1
@@ -309,7 +321,7 @@ class Machine:
         return {
             "$follow": self.follow,
             "$pack": lambda callee, /, *args, **kwargs: (callee, args, kwargs),
-            "$iter": iter,
+            "$iter": iterator if self._lessons.has_loops else iter,
             "$next": lambda items: next(items, _END),
             "$end": _END,
             "$exact": self._exact,
@@ -398,4 +410,6 @@ def _is_exact(value: object) -> bool:
 
 
 def _print_nothing(*values: object, **options: object) -> None:
-    pass
+    for value in values:
+        if type(value) is not Wide:
+            str(value)  # which may run the user's code

@@ -55,7 +55,7 @@ Loop = tuple[Step, Step]  # where `break` and `continue` go
 class Program:
     """The steps of a function. An `additive` one pays its result in parts, and returns nothing.
 
-    It raises `SyntaxError` for a `yield`, and for a jump out of a statement that is run whole.
+    It raises `SyntaxError` for a `yield`, a nested `global`, or a jump out of a `try` or a `with`.
     """
 
     def __init__(
@@ -67,6 +67,9 @@ class Program:
         *,
         additive: bool,
     ) -> None:
+        inner = (node for node in ast.walk(function) if isinstance(node, ast.Global))
+        if any(node not in function.body for node in inner):
+            raise SyntaxError  # as it would see the steps' own variables
         function = pickle.loads(pickle.dumps(function))
         self._place = Place(path, function.lineno, function.name)
         self._is_additive = additive

@@ -158,7 +158,12 @@ class World:
         while self._unread:
             self._read(*self._unread.pop())
         spaces = (each for each, *_ in self._owners if isinstance(each, _HAS_NAMES))
-        self._names = [(space, name) for space in spaces for name in self._stored]
+        self._names: list[tuple[Any, str]] = [
+            (space, name) for space in spaces for name in self._stored
+        ]
+        luck = (each for each in self.shared.values() if isinstance(each, random.Random))
+        new = self._stored.difference(vars(StandIn()))
+        self._names += [(generator, name) for generator in luck for name in new]
         self._copies = [container.copy() for container, _ in self._watched]
         self._values = [vars(space).get(name, _MISSING) for space, name in self._names]
         self._before = self._contents()
@@ -253,6 +258,8 @@ class World:
                 is_of_a_dataclass = code.co_filename == "<string>" and code.co_name.startswith("__")
                 self.compares_identity |= not (is_of_a_dataclass or _is_unique(name, values))
             elif operation == "IMPORT_NAME":
+                if _package(name) in _FOREIGN - _PURE_MODULES:
+                    _refuse(use, "which may change from call to call")
                 if _package(name) not in _PURE_MODULES:
                     _refuse(use, "which is imported inside it. Import that at the top of the file")
                 self._unread.append((import_module(name), False, use))
@@ -305,7 +312,7 @@ class World:
                 (container.extend if isinstance(copy, list | deque) else container.update)(copy)
         for (space, name), value in zip(self._names, self._values):
             if vars(space).get(name, _MISSING) is not value:
-                changed.append(f"`{space.__name__}.{name}`")
+                changed.append(f"`{getattr(space, '__name__', 'rng')}.{name}`")
                 delattr(space, name) if value is _MISSING else setattr(space, name, value)
         self._before = self._contents()
         return f"{(changed or ['an object'])[0]}, which it did not make"

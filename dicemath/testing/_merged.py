@@ -15,7 +15,7 @@ from dicemath._programs.places import KeepsState
 from dicemath.testing._runner import Roller
 from dicemath.testing._takeover import TakenOver
 
-_SHARE = 1 / 4  # of the limit `states`, which allows as many runs as replay gets
+_SHARE = 1 / 2  # of the limit `states`, which allows as many runs as replay gets
 
 
 class Merged(NamedTuple):

@@ -1,5 +1,6 @@
 """`exactly` on simulations of each kind, and in each place where a function may be defined."""
 
+import abc
 import ast
 import enum
 import itertools
@@ -161,6 +162,58 @@ def test_is_with_an_enum_or_in_a_dataclass_does_not_stop_a_merge():
         return place[0]
 
     assert exactly(march, Fighter(Side.HERO, 1)) == stopping_totals("d2", 60)
+
+
+class Monster(abc.ABC):  # noqa: B024
+    def __init__(self):
+        self.health = throw()
+
+
+@dataclass
+class Troll:
+    health: int = 0
+
+    def __post_init__(self):
+        self.health += throw()
+
+
+def test_constructors_that_draw():
+    assert exactly(lambda: Monster().health + Troll(1).health) == 2 @ d(6) + 1
+
+
+def test_everyday_idioms_are_merged():
+    def race():
+        places = {"a": 0, "b": 0}
+        while True:
+            for player in places:
+                places[player] += throw() == 6
+                if places[player]:
+                    return player
+
+    def chatty():
+        troll, rounds = Troll(), 0
+        while True:
+            rounds += 1
+            print(f"Round {rounds + 1}: {troll.health}", "turn " + str(rounds), rounds)
+            match throw():
+                case 6:
+                    return rounds
+
+    def listed():
+        rolls = [throw() for _ in range(20)]
+        return sum(rolls) + len([1 for _ in range(20) if throw() == 6])
+
+    def chained():
+        total = face = throw()
+        while face == 6:
+            face = throw()
+            total += face
+        return total
+
+    assert exactly(race)["a"] == Fraction(6, 11)
+    assert exactly(chatty).mean() == 6
+    assert exactly(listed) == 20 @ d(6) + d(6).pool(20).count(6)
+    assert exactly(chained) == explode(d(6))
 
 
 def test_an_argument_that_is_changed_is_copied():

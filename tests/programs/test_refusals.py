@@ -128,6 +128,14 @@ def loop_in_a_try():
     return 1
 
 
+def jump_from_a_try():
+    while True:
+        try:
+            return 6 // (throw() // 6)
+        except ZeroDivisionError:
+            continue
+
+
 def history():
     faces = []
     while 6 not in faces:
@@ -170,6 +178,8 @@ def doubling():
         (shuffled, LimitError, r"one card at a time.*random.shuffle"),
         (birthdays, LimitError, r"count of the values seen.*days = "),
         (loop_in_a_try, LimitError, "move the loop out"),
+        (jump_from_a_try, LimitError, r"jumps out of.*def jump_from_a_try"),
+        (lambda: tuple(throw() for _ in range(9)), LimitError, r"1e\+07 or more runs"),
         (history, LimitError, r"`faces`.*a count, a total.*faces.append"),
         (doubling, LimitError, r"recursion.*in doubling"),
         (lambda: observe(throw() == 7) or 1, DiceError, "No run gets past observe"),

@@ -133,6 +133,17 @@ TRAPS = {
     "an object": f"a = Box(0); b = a if coin() else Box(0); {MERGE}; a.shake(); return b.n",
     "a bound method": f"a = []; add = a.append; {MERGE}; add(coin()); return sum(a)",
     "order of evaluation": "a = [0]; n = len(a) + push(a, 0) * len(a); return n",
+    "a comprehension that sees a change": "hp = 2|def hit():| nonlocal hp| hp -= 1 + coin()| return 1|return sum(hit() for _ in range(4) if hp > 0)",
+    "a comprehension with an unset name": "m = coin()|if m: bonus = 2|return sum(coin() + (bonus if m else 0) for _ in 'ab')",
+    "a list that shrinks": f"xs = [0]; n = 0|for x in xs:| n += 1; xs.remove(x); {MERGE}| if coin() and not x: xs.append(1)|return n",
+    "a list that shrinks from behind": "xs = [0, 1, 2]; n = 0|for x in reversed(xs):| n += 1 + x; del xs[1:]; coin()| if coin(): xs += [5, 7]|return n",
+    "a set with two names": f"a = b = set(); coin(); a.add(8 * coin()); a.add(0); a.add(8); {MERGE}; return list(b)[0] + len(a)",
+    "a nested global": "deep = 0|def g():| global deep| return deep != 0|return g() + coin()",
+    "print runs code": "box = Box(0); print(f'{box.shake()}', box.shake()); return box.n",
+    "a dict's values": f"x = dict(a=0, b=0); n = 0|for k, v in x.items():| x['b'] += coin(); {MERGE}; n += v|return n",
+    "a dict's keys change": "x = dict(a=0, b=0, c=0); n = ''|for k in x:| n += k| if k == 'a' and coin(): del x['b']; x['d'] = 0| coin()|return n",
+    "match": "n = 0|for _ in 'abc':| match coin(), coin():|  case (0, k) if k: continue|  case (1, 1): break|  case (_, k): n += 1 + k| n += 2|return n",
+    "a list used once": "a = []; rolls = [push(a, 1) for _ in 'ab']|return sum(rolls) + sum(a)",
     "observe": "a, b = coin(), coin(); observe(a or b); return a + b",
 }  # fmt: skip
 

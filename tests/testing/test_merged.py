@@ -106,3 +106,25 @@ def test_a_pity_timer_does_not_pass(kind, rate):
 
 def test_state_that_changes_no_roll_is_harmless():
     assert_rolls_like(with_random(Banner(lambda misses: 0.006).pull), {1: 6, 0: 994})
+
+
+def test_a_pity_timer_that_is_kept_on_the_generator_does_not_pass():
+    def pull(rng):
+        try:
+            rng.pulls += 1
+        except AttributeError:
+            rng.pulls = 1
+        return rng.pulls % 900 == 0 or rng.random() < 0.006
+
+    with pytest.raises(DiceError, match="keep no state"):
+        assert_rolls_like(pull, {1: 6, 0: 994})
+
+
+def test_a_roller_that_crashes_as_it_prints_does_not_pass():
+    def roller(rng):
+        face = rng.randint(1, 6)
+        print(f"{face:s}")
+        return face
+
+    with pytest.raises(ValueError, match="format code"):
+        assert_rolls_like(roller, "d6")
