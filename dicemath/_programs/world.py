@@ -8,6 +8,7 @@ import builtins
 import dis
 import enum
 import random
+import re
 import sys
 import threading
 import types
@@ -36,7 +37,7 @@ CONTAINERS = frozenset({list, set, dict, deque, Counter, defaultdict, OrderedDic
 _PURE_MODULES = {
     *("abc", "bisect", "builtins", "collections", "copy", "dataclasses", "dicemath", "enum"),
     *("fractions", "functools", "heapq", "itertools", "math", "operator", "random", "reprlib"),
-    *("statistics", "string", "typing"),
+    *("re", "statistics", "string", "typing"),
 }
 _IMPURE_PARTS = ("dicemath.floats", "dicemath.testing", "dicemath.plots", "dicemath.strategies")
 _IMPURE_NAMES = {
@@ -196,10 +197,7 @@ class World:
             return [getattr(value, name) for name in _WRAPPERS[kind]]
         if isinstance(value, _CODE):
             return self._parts_of_code(value, use)
-        if (
-            kind in (object, StandIn, types.NotImplementedType, types.EllipsisType)
-            or _package(_home(kind)) in _MAKE_CLASSES
-        ):
+        if kind in _STATELESS or _package(_home(kind)) in _MAKE_CLASSES:
             return []
         if isinstance(value, Frozen) and is_pure(kind):
             return self._parts_of_ours(value)
@@ -330,6 +328,7 @@ class World:
 
 
 _SET_STATE = OwnRandom.setstate  # which `testing` never takes over
+_STATELESS = (object, StandIn, re.Pattern, types.NotImplementedType, types.EllipsisType)
 _HAS_NAMES = (type, ModuleType, FunctionType)
 _CODE = (
     *_HAS_NAMES,

@@ -177,6 +177,17 @@ class Troll:
         self.health += throw()
 
 
+NOTATION = re.compile(r"(\d+)d(\d+)")
+
+
+def test_a_roller_that_reads_a_dice_string():
+    def roll(text):
+        count, sides = map(int, NOTATION.match(re.sub(" ", "", text)).groups())
+        return sum(randint(1, sides) for _ in range(count))
+
+    assert exactly(roll, "12 d8") == 12 @ d(8)
+
+
 def test_constructors_that_draw():
     assert exactly(lambda: Monster().health + Troll(1).health) == 2 @ d(6) + 1
 
