@@ -52,7 +52,7 @@ def test_the_cliff_edge():
     assert "1/2" in found
     assert 0.49 not in found
     assert found.high - found.low <= 1e-12
-    with limits(states=300), pytest.raises(LimitError, match=r"between 0\.49 and 1\.00.*within"):
+    with limits(states=300), pytest.raises(LimitError, match=r"between 0\.49 and 1\.00.*beyond"):
         CLIFF.hit_bounds(0)
 
 

@@ -16,6 +16,7 @@ from dicemath import Chain, DiceError, Distribution, as_decimal, d, explode
 from dicemath.proofs import check_claim
 
 HIGHEST = Chain(0, lambda top: d(6).map(lambda face: max(face, top)))
+TWO_STAGES = Chain(0, {0: {0: 1 - p, 1: p}, 1: {1: 1, 2: 1}}.get)
 
 
 def test_the_three_questions_in_general():
@@ -103,6 +104,10 @@ def test_the_overshoot_settles_on_its_limit(roll):
         (lambda: (explode(d(6)) / 2)[n], TypeError, "integer outcomes"),
         (lambda: dm.wait_for_run(p, 2)[p], DiceError, "its own"),
         (lambda: dm.overshoot_limit("d6*2"), DiceError, r"overshoot_limit\(roll // 2\)"),
+        (lambda: HIGHEST.after(n).subs({n: -1}), DiceError, "negative"),
+        (lambda: HIGHEST.after(n).subs({n: "1/2"}), DiceError, "integer"),
+        (lambda: HIGHEST.after(n).subs({n: 10**9}), dm.LimitError, "digits"),
+        (lambda: TWO_STAGES.after(n).subs({p: "1/2"}), DiceError, "roots meet"),
         (lambda: as_decimal(sympy.I), DiceError, "neither rational"),
         (lambda: as_decimal(sqrt(2) * 0.5), TypeError, "float"),
         (lambda: check_claim(sympy.pi, "22/7"), DiceError, "irrational"),
@@ -112,6 +117,10 @@ def test_the_overshoot_settles_on_its_limit(roll):
 def test_bad_input_names_the_cause(action, error, words):
     with pytest.raises(error, match=words):
         action()
+
+
+def test_a_pole_cancels_once_the_count_is_a_number():
+    assert TWO_STAGES.after(n).subs({p: "1/2", n: 3}) == Distribution({0: 1, 1: 3, 2: 4})
 
 
 def test_the_mean_of_an_irrational_function():
@@ -147,6 +156,15 @@ def test_a_constant_at_a_tie_or_next_to_one():
         (60, "6!/(1!2!3!)", "exact"),
         ("5/72", "5/72 = 0.0694", "rounded"),
         ("5/72", r"p = \frac{15}{216} \approx 6.9\%", "rounded"),
+        ("1/6", "P(7) = 6/36 = 1/6", "exact"),
+        ("7/2", "E[X] = 3.5", "exact"),
+        ("1/6", r"$P(X=3)$ = $\frac16\,\approx\,0.17$", "rounded"),
+        ("5/72", r"\boxed{\frac{5}{72}} \approx \frac{7}{100}", "rounded"),
+        ("1/2598960", r"1 in \binom{52}{5}", "exact"),
+        ("1/4165", r"\frac{624}{52 \choose 5}", "exact"),
+        (sympy.exp(-1000), "5.08e-435", "rounded"),
+        (sympy.exp(-1000), "0", "wrong"),
+        (1 - sympy.exp(-1000), "<1", "bound"),
         ("5/72", "5/72 = 0.0794", "wrong"),
         ("5/72", "5/73 = 0.0694", "wrong"),
     ],

@@ -9,7 +9,7 @@ from dicemath._base import Quotient
 from dicemath._base.errors import DiceError
 from dicemath._base.printing import brief
 
-_GUARD_DIGITS = 1000  # to which sympy may go, to tell a difference from 0
+_GUARD_DIGITS = 2000  # to which sympy may go, to tell a difference from 0
 
 
 def is_constant(value: Any) -> bool:
@@ -17,6 +17,12 @@ def is_constant(value: Any) -> bool:
     if not isinstance(value, sympy.Expr) or value.is_Rational or not value.is_number:
         return False
     return not value.has(sympy.Float) and bool(value.is_real or value.evalf(chop=True).is_real)
+
+
+def leading_zeros(value: Any) -> int:
+    """About how many follow its decimal point."""
+    size = abs(value.evalf(5))
+    return int(-sympy.log(size, 10).evalf(5)) if 0 < size < 1 and size._prec > 1 else 0
 
 
 def rounding_alike(value: Any, places: int) -> Quotient:

@@ -24,9 +24,25 @@ def is_count(value: object) -> bool:
     return isinstance(value, sympy.Expr) and bool(value.free_symbols)
 
 
-def has_a_count(value: Any) -> bool:
-    """Whether it is more than a ratio of polynomials in symbols."""
-    return not value.is_rational_function() or value.has(sympy.Piecewise, sympy.RootSum)
+def counts_in(value: Any) -> set[Any]:
+    """The symbols that stand in an exponent, or that pick an early term."""
+    exponents = (power.exp for power in value.atoms(sympy.Pow))
+    parts = (*exponents, *value.atoms(sympy.core.relational.Relational))
+    return {symbol for part in parts for symbol in part.free_symbols}
+
+
+def substituted(value: Any, counts: dict[Any, Any], others: dict[Any, Any]) -> Exact:
+    """The counts come first, since a formula may have a pole that cancels for each of them."""
+    value = value.xreplace(counts)
+    if counts and value.free_symbols and not counts_in(value):
+        value = sympy.cancel(value)
+    result: Exact = value.xreplace(others)
+    if result.has(sympy.nan, sympy.zoo):
+        raise DiceError(
+            f"The formula does not hold for {brief(others)}, where two of its roots meet. Build "
+            "the chain with those numbers, or give the count a number too."
+        )
+    return result
 
 
 def constant_term(count: Any) -> int:

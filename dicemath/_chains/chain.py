@@ -11,7 +11,7 @@ from dicemath._base.errors import not_a_chance
 from dicemath._base.events import Keys
 from dicemath._base.exact import Exact
 from dicemath._base.formulas import Symbol
-from dicemath._base.limits import Pace, charge
+from dicemath._base.limits import Pace, advising, charge
 from dicemath._base.printing import brief
 from dicemath._base.reading import Number, has_plain_weights, read_function, read_number
 from dicemath._base.root_sums import is_count
@@ -83,9 +83,10 @@ class Chain(BaseChain[Exact, Table, UsuallyFinite]):
         """
         if not is_count(steps):
             return super().after(steps, progress=progress)  # type: ignore[arg-type]
-        graph = self._space.graph
-        functions = occupation_functions(graph).items()
-        table = {graph.states[i]: formulas.coefficient(*each, steps) for i, each in functions}
+        with advising("A formula suits a small chain. For a large one, give a number of steps."):
+            graph = self._space.graph
+            functions = occupation_functions(graph).items()
+            table = {graph.states[i]: formulas.coefficient(*each, steps) for i, each in functions}
         return assuming(formulas.formula_table(table), self._conditions_of_answers())
 
     @question

@@ -7,7 +7,7 @@ from dicemath._base import Terms, algebra, costs, root_sums
 from dicemath._base.exact import Exact
 from dicemath._base.formulas import Symbol
 from dicemath._base.limits import charge
-from dicemath._base.reading import Number
+from dicemath._base.reading import Number, read_integer
 from dicemath._base.values import Pickled, assemble, assuming, pickled
 from dicemath._distributions import weights
 from dicemath._distributions.conditions import substituted
@@ -18,6 +18,7 @@ from dicemath._kernels.closed_forms import closed_form
 from dicemath._kernels.polynomials import ONE
 from dicemath._kernels.rational_functions import UNIT, RationalFunction
 
+_BITS_PER_STEP = 4  # by which a typical chain's fractions grow
 _SUMS = RationalFunction(ONE, {0: 1, 1: -1}, ONE)
 
 
@@ -53,8 +54,15 @@ class FormulaTable(Table[Any]):
     def subs(self, values: Mapping[Symbol, Number]) -> Table[Any]:
         conditions = substituted(self._conditions, values)
         rule = weights.replacements_of(values)
-        results = {key: value.xreplace(rule) for key, value in self.items()}
-        if any(map(root_sums.has_a_count, results.values())):
+        symbols = set().union(*map(root_sums.counts_in, self.values()))
+        counts = {symbol: rule.pop(symbol) for symbol in symbols.intersection(rule)}
+        for symbol, count in counts.items():
+            if not root_sums.is_count(count):
+                charge(
+                    costs.answer(len(self), _BITS_PER_STEP * read_integer(count, f"{symbol}", 0))
+                )
+        results = {key: root_sums.substituted(each, counts, rule) for key, each in self.items()}
+        if any(map(root_sums.counts_in, results.values())):
             return assuming(formula_table(results), conditions)
         return assuming(
             Table({key: each for key, each in results.items() if each != 0}), conditions

@@ -55,6 +55,16 @@ class Suspect:
                     self.rounds = length_hint(value)
                     self._loop = next(_using(frame.step, name))
 
+    def runs_every_round(self) -> bool:
+        """Whether the longest loop has no `break` and no `return`."""
+        body = [self._loop.after]
+        for step in body:
+            if step is None or step is self._loop.otherwise:
+                return False
+            following = (step.after, step.otherwise) if step.kind is Kind.TEST else (step.after,)
+            body += [each for each in following if each is not self._loop and each not in body]
+        return True
+
     def is_never_tested(self) -> bool:
         """Whether it is a counter that is compared with nothing, and so cannot end its loop."""
         steps = list(_using(self._step, self._name))

@@ -164,8 +164,9 @@ class Explorer:
 
     def _check_growth(self, depth: int) -> None:
         suspect = self._suspect()
-        if suspect.rounds > allowed("states", _ROUNDS):
+        if suspect.rounds > allowed("states", _COUNTS) and suspect.runs_every_round():
             check("states", suspect.rounds, "rounds of a loop", _ROUNDS, suspect.advice())
+            check("states", suspect.rounds * len(self._numbers) / depth, hint=suspect.advice())
         if depth > allowed("states", _COUNTS) and suspect.is_never_tested():
             check("states", depth, "rounds of a loop", _COUNTS, suspect.advice())
 

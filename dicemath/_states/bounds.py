@@ -28,6 +28,7 @@ Beyond: TypeAlias = Callable[[Any], tuple[Any, Any]]
 Solver: TypeAlias = Callable[[Mapping[State, Fraction]], Mapping[State, Fraction]]
 
 _FEWEST_STATES = 100  # which are explored even if fewer would do, to test the hypothesis
+_MOST_PLACES = 30
 _MOST_UNSHARED = 3  # digits that are left out of a printed value, since the two bounds differ there
 
 
@@ -54,16 +55,21 @@ class Bounds(NamedTuple):
             return str(as_answer(low))
         gap = high - low
         places = max(math.ceil(math.log10(gap.denominator) - math.log10(abs(gap.numerator))), 0) + 1
-        unit = 10**places
-        ends = math.floor(low * unit), math.ceil(high * unit)
-        texts = [decimal_text(each, unit, places) for each in ends]
+        texts = _rounded_outward(low, high, places)
         shared = "".join(a for a, _ in takewhile(lambda pair: pair[0] == pair[1], zip(*texts)))
         if "." in shared[:-1] and len(texts[0]) - len(shared) <= _MOST_UNSHARED:
             return f"{shared}..."
+        if places > _MOST_PLACES and abs(high) > 0.001:  # they lie about a round number
+            texts = _rounded_outward(low, high, _MOST_PLACES)
         return f"between {texts[0]} and {texts[1]}"
 
     def __reduce__(self) -> Pickled:
         return pickled("Bounds/1", *self)
+
+
+def _rounded_outward(low: Fraction, high: Fraction, places: int) -> list[str]:
+    unit = 10**places
+    return [decimal_text(k, unit, places) for k in (math.floor(low * unit), math.ceil(high * unit))]
 
 
 def bounds(
@@ -101,7 +107,9 @@ def bounds(
             return reached
         cause = error.args[0].removesuffix(search.ENDLESS).rstrip()
         raise LimitError(
-            f"{cause} So far the value is {reached!r}. Widen `within`, or tighten `beyond`.",
+            f"So far the value is {reached!r}. If play can go far and stay there, more states will "
+            "not narrow that: give a `beyond` whose two bounds close in far states. Or else give a "
+            f"wider `within`. {cause}",
             error._limit,
             error._needed,
         ) from None

@@ -24,11 +24,10 @@ from fractions import Fraction
 
 from dicemath._base import constants, costs
 from dicemath._base.errors import DiceError
-from dicemath._base.limits import charge, metered
+from dicemath._base.limits import charge, check, metered
 from dicemath._base.printing import fraction_text, scientific, to_text
 from dicemath._base.reading import Number, read_number
 from dicemath._base.values import Pickled, pickled
-from dicemath._distributions.display import as_decimal
 from dicemath.proofs._figures import (
     ABOUT_TOLERANCE,
     DIGITS,
@@ -107,7 +106,7 @@ def check_claim(exact: Number, claimed: str) -> Verdict:
     if not isinstance(claimed, str):
         raise TypeError('Give the claim as text, such as "0.180", so that its precision is known.')
     charge(costs.operations((len(claimed) / 10) ** 2))  # a pattern may restart at each character
-    claimed = _BOXED.sub(r"\1", claimed)
+    claimed = _NAME.sub("", _BOXED.sub(r"\1", claimed))
     parts = _LINK.split(claimed)
     if len(parts) > 1:
         verdicts = [check_claim(exact, part) for part in parts]
@@ -116,8 +115,11 @@ def check_claim(exact: Number, claimed: str) -> Verdict:
 
     is_irrational = constants.is_constant(exact)  # as a standard deviation usually is
     if is_irrational:
-        exact = as_decimal(exact, 2 * len(claimed) + _SPARE_PLACES)
-    value = Fraction(*read_number(exact))
+        places = 2 * len(claimed) + _SPARE_PLACES + constants.leading_zeros(exact)
+        check("digits", places)
+        value = Fraction(*constants.rounding_alike(exact, places))
+    else:
+        value = Fraction(*read_number(exact))
     [(about, mark, text)] = _MARKED.findall(in_one_spelling(claimed))
     claim = _read_claim(text, is_approximate=bool(about) and not mark)
     if claim is None:
@@ -312,9 +314,14 @@ def _as_repeating(exact: Fraction, point: str, percent: str) -> str:
 
 # Reading a claim.
 
-_BOXED = re.compile(r"\\boxed ?\{(.*)\}", re.S)
+_BOXED = re.compile(r"\\boxed ?\{((?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})*)\}")
+# What a claim is about, as in "P(X=3) = 1/6".
+_NAME = re.compile(
+    r"^[\s$]*(?:[A-Za-z]|\\?Pr|Var|\\mathbb ?\{\w\})(?:_\{?\w+\}?)? ?(?:\([^()]*\)|\[[^\]]*\])?"
+    r"[\s$]*(?=[=≈<>≤≥]|\\approx)"
+)
 # Between two figures. A sign for "about" stays with the second.
-_LINK = re.compile(r"(?<=[\d)\]}%!.…⁰¹²³⁴⁵⁶⁷⁸⁹¼-¾⅐-⅞])\s*(?:=|(?=≈|\\approx))")
+_LINK = re.compile(r"(?<=[\d)\]}%!.…⁰¹²³⁴⁵⁶⁷⁸⁹¼-¾⅐-⅞])(?:[\s$]|\\[,;: ])*(?:=|(?=≈|\\approx))")
 _MARKED = re.compile(r"^=? ?(~=?|) ?([<>]=?|) ?(.*)")
 _TIMES_TEN = re.compile(r"\* ?10 ?\^ ?[{(]?([-+]?\d+)[})]?")
 _SIGN = "(?P<sign>[-+]?) ?"
@@ -339,7 +346,7 @@ _MIXED_OR_FORMULA = re.compile(rf"(\d+)(?:-(\d+/\d+)| ?\((\d+/\d+)\)) ?%?{_END}"
 _MIXED_OR_GROUPED = re.compile(
     rf"{_SIGN}([1-9]\d{{0,2}}(?: \d{{3}})*) (\d{{3}}) ?/ ?({DIGITS}) ?%?"
 )
-_ONE_IN_A_POWER = re.compile(r"(\d+) (?:in|out of) (.*\^.*?)\.?")
+_ONE_IN_A_POWER = re.compile(r"(\d+) (?:in|out of) (.*(?:\^|!\)).*?|\d!)\.?")
 _POWER_OF_TEN = re.compile(r"(?<=in |of )10 ?\^ ?[{(]?(\d+)[})]?")
 
 

@@ -46,7 +46,7 @@ _RESPELLINGS = [
     (r"\\%|per ?cent", "%"),
     (rf"\\[dt]?binom ?{_IN_BRACES} ?{_IN_BRACES}", _CHOOSE),
     (r"\\[dt]?binom ?(\d) ?(\d)", _CHOOSE),
-    (r"\{(\d+) ?\\choose ?(\d+)\}", _CHOOSE),
+    (r"\{(\d+) ?\\choose ?(\d+)\}", f"{{{_CHOOSE}}}"),
     (r"\\[dt]?frac ?(\d)", r"\\frac{\1}"),  # \frac16
     (r"(\\[dt]?frac ?\{\d+\}) ?(\d)", r"\1{\2}"),
     (r"(?<![\d^.])(\d+) ?\\[dt]?frac ?\{(\d+)\} ?\{(\d+)\}", r"\1 and \2/\3"),  # a mixed number

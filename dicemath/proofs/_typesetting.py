@@ -36,6 +36,8 @@ def decimal(value: Fraction) -> str:
 def equation(name: str, value: Fraction) -> str:
     if value.denominator == 1:
         return f"${name} = {fraction(value)}$"
+    if (value * 10**6).denominator == 1 and abs(value) * 1000 >= 1:
+        return f"${name} = {fraction(value)} = {decimal(value).rstrip('0')}$"
     return rf"${name} = {fraction(value)} \approx {decimal(value)}$"
 
 

@@ -7,6 +7,7 @@ import itertools
 import linecache
 import math
 import random
+import re
 import threading
 from collections import Counter, namedtuple
 from dataclasses import dataclass, field
@@ -186,6 +187,18 @@ def test_a_roller_that_reads_a_dice_string():
         return sum(randint(1, sides) for _ in range(count))
 
     assert exactly(roll, "12 d8") == 12 @ d(8)
+
+
+def test_a_long_loop_that_always_ends_early_is_not_taken_for_trials():
+    def capped():
+        total = 0
+        for _ in range(10**6):
+            total += throw()
+            if total >= 70:
+                break
+        return total, "stop"
+
+    assert exactly(capped).marginal(0) == stopping_totals("d6", 70)
 
 
 def test_constructors_that_draw():

@@ -54,7 +54,7 @@ def test_every_equation_holds_for_the_listed_values(rows, prove):
     leak = {14: 1} if prove is prove_mean_length else {}
     chain = Chain({10: 1, 12: 2}, lambda s: (rows[s - 10] | leak or None) if s < 14 else None)
     lines = re.findall(
-        r"^\$(\\?\w+\(\d+\) = .*?)(?: \\approx.*)?\$$", prove(chain).to_latex(), re.M
+        r"^\$(\\?\w+\(\d+\) = .*?)(?: \\approx.*| = \d+\.\d+)?\$$", prove(chain).to_latex(), re.M
     )
     equations = [list(map(as_python, line.split(" = "))) for line in lines]
     names = {"Fraction": Fraction, "values": {("m", s): 0 for s in range(10, 15)}}
