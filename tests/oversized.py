@@ -181,7 +181,7 @@ CALLS = {
     "formula": lambda: proofs.check_claim(1, "(7/6)^99999999"),
     "claim": lambda: proofs.check_claim(1, "1" * 10**6),
     "roller": lambda: testing.distribution_of(
-        lambda rng: sum(rng.randint(1, 6) for _ in range(20))
+        lambda rng: tuple(rng.randint(1, 6) for _ in range(20))
     ),
     "float d": lambda: floats.d(10**10),
     "float string": lambda: floats.parse("((d1000)d1000)d1000"),

@@ -14,6 +14,7 @@ from dicemath._base.sizes import size_of
 from dicemath._states.choice import Choice
 
 _LARGE = 500  # bytes from which a state's size is remembered, in case the next one holds it
+_HUGE = 10_000  # bytes from which it counts four times, to leave room for a step that copies it
 
 
 class Numbering(dict[Hashable, int]):
@@ -59,14 +60,14 @@ class Numbering(dict[Hashable, int]):
         if size >= _LARGE:
             self._large[id(state)] = size
         self.states.append(state)
-        self.bytes += size
+        self.bytes += size if size < _HUGE else 4 * size
         number = self[key] = len(self.states) - 1
         return number
 
     def check_memory(self, other_bytes: int) -> None:
         """Refuse if the states take too much, together with so many other bytes."""
         size = self.bytes + other_bytes
-        if self._largest > size // 10 and not is_within("states", size, costs.BYTES_PER_STATE):
+        if self._largest > size // 40 and not is_within("states", size, costs.BYTES_PER_STATE):
             raise LimitError(
                 f"One state has grown to {self._largest:,} bytes, past the limit states= and too "
                 "fast for `dicemath.limits(states=...)` to help. Keep in a state only what decides "
