@@ -81,7 +81,7 @@ class _Attempt:
     def explore(self, function: object, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Graph:
         machine, world = self._machine, self._world
         watch = no_new_generators(lambda error: machine.player.stop(error))
-        token = running.set(machine)
+        token = running.set(None if self._is_tested else machine)  # a real call could not observe
         try:
             with watch if world.may_make_generators else nullcontext():
                 start = machine.freezer.state([self._first_frame(function, args, kwargs)])

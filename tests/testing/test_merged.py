@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import pytest
 
-from dicemath import DiceError, NeverEndsError, d, explode
+from dicemath import DiceError, NeverEndsError, d, explode, observe
 from dicemath.testing import _sources, assert_rolls_like, distribution_of, with_random
 from tests import simulations
 
@@ -128,3 +128,8 @@ def test_a_roller_that_crashes_as_it_prints_does_not_pass():
 
     with pytest.raises(ValueError, match="format code"):
         assert_rolls_like(roller, "d6")
+
+
+def test_a_roller_cannot_observe():
+    with pytest.raises(DiceError, match="only inside"):
+        distribution_of(lambda rng: observe(rng.random() < 0.5) or 1)
