@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import partial
 from types import BuiltinFunctionType, CellType, FunctionType, MethodType, SimpleNamespace
-from typing import Any, NamedTuple, NoReturn, TypeAlias
+from typing import Any, NamedTuple, NoReturn, TypeAlias, cast
 
 from dicemath._base.errors import DiceError, LimitError
 from dicemath._base.limits import check
@@ -297,7 +297,7 @@ class Machine:
     def _function(self, function: FunctionType) -> Any:
         """A `Function` for one of the user's, unless it has no source, or was made by a step."""
         if function not in self._functions:
-            if "$follow" in function.__builtins__ or is_pure(function):  # type: ignore[attr-defined]
+            if "$follow" in cast(Any, function).__builtins__ or is_pure(function):
                 return function
             if id(function) not in self.world.shared:  # it was made by code that was not rewritten
                 return function
