@@ -14,6 +14,7 @@ from types import CodeType, FunctionType, ModuleType
 from typing import TypeAlias, TypeGuard
 
 Definition: TypeAlias = ast.FunctionDef | ast.Lambda
+Position: TypeAlias = tuple[int, int]  # a line and a column
 
 _FUTURES = __future__.annotations.compiler_flag
 _MARKED = 10**6  # from which line the lambdas of one line are numbered, to tell them apart
@@ -44,22 +45,18 @@ class _File:
         tree = ast.parse(text)
         self._saved = [pickle.dumps(statement) for statement in tree.body]
         self._ends = [statement.end_lineno or 0 for statement in tree.body]
-        if rewriter:
+        lambdas = (node for node in ast.walk(tree) if isinstance(node, ast.Lambda))
+        written = {node: (node.lineno, node.col_offset) for node in lambdas}
+        if rewriter:  # an old pytest moves all that is in an `assert` to its start
             rewriter.rewrite_asserts(tree, text.encode())
+        # Each lambda gets a line of its own. That leads to its code's line, and to its position.
+        self._marked: dict[int, tuple[int, Position | None]] = {}
+        for line, (node, position) in enumerate(written.items(), _MARKED):
+            self._marked[line] = node.lineno, position
+            node.lineno = node.end_lineno = line
+            node.end_col_offset = node.col_offset
         self._tree = tree
-        self._marked = self._mark_lambdas(tree)
         self._whole = self._compiled(tree.body)
-
-    @staticmethod
-    def _mark_lambdas(tree: ast.AST) -> dict[int, tuple[int, int]]:
-        """Give each lambda a line of its own, and return the true position of each."""
-        marked: dict[int, tuple[int, int]] = {}
-        for node in ast.walk(tree):
-            if isinstance(node, ast.Lambda):
-                marked[line := _MARKED + len(marked)] = node.lineno, node.col_offset
-                node.lineno = node.end_lineno = line
-                node.end_col_offset = node.col_offset
-        return marked
 
     def _compiled(self, body: list[ast.stmt]) -> list[CodeType]:
         code = compile(ast.Module(body, []), "", "exec", self._flags, dont_inherit=True)
@@ -71,16 +68,16 @@ class _File:
         saved = [each for each, end in zip(self._saved, self._ends) if end >= line]
         alone = [each for each in self._tree.body if (each.end_lineno or 0) >= line][:1]
         for found in chain(self._whole, chain.from_iterable(map(self._compiled, [alone]))):
-            first, column = self._marked.get(found.co_firstlineno, (found.co_firstlineno, None))
+            first, at = self._marked.get(found.co_firstlineno, (found.co_firstlineno, None))
             if first == line and _essence(found) == _essence(code):
                 nodes = (node for each in saved for node in ast.walk(pickle.loads(each)))
-                return next((n for n in nodes if _is_at(n, code.co_name, line, column)), None)
+                return next((n for n in nodes if _is_at(n, code.co_name, line, at)), None)
         return None
 
 
-def _is_at(node: ast.AST, name: str, line: int, column: int | None) -> TypeGuard[Definition]:
+def _is_at(node: ast.AST, name: str, line: int, position: Position | None) -> TypeGuard[Definition]:
     if isinstance(node, ast.Lambda):
-        return (node.lineno, node.col_offset) == (line, column)
+        return (node.lineno, node.col_offset) == position
     if not isinstance(node, ast.FunctionDef) or node.name != name:
         return False
     return min([node.lineno, *(each.lineno for each in node.decorator_list)]) == line
