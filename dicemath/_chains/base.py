@@ -343,12 +343,7 @@ class BaseChain(Explorer, Generic[Value, TableKind, Length]):
     def _rewards(
         self, reward: Callable[[State], Any], read: Callable[[Any], Quotient]
     ) -> list[Quotient]:
-        reward_of = read_function(reward, "reward")
-
-        def read_reward(state: State) -> Quotient:
-            return checked(reward_of(state), read, lambda: f"The reward of state {brief(state)}")
-
-        return list(map(read_reward, self._space.graph.states))
+        return list(map(reward_reader(reward, read), self._space.graph.states))
 
     def _read_outcome(self, value: Any) -> Quotient:
         if not is_float(value):
@@ -368,6 +363,18 @@ class BaseChain(Explorer, Generic[Value, TableKind, Length]):
 
     def __repr__(self) -> str:
         return self._described("Chain", self._space.start[0])
+
+
+def reward_reader(
+    reward: Callable[[State], Any], read: Callable[[Any], Quotient]
+) -> Callable[[State], Quotient]:
+    """The user's `reward`, with errors that name the state."""
+    reward_of = read_function(reward, "reward")
+
+    def read_reward(state: State) -> Quotient:
+        return checked(reward_of(state), read, lambda: f"The reward of state {brief(state)}")
+
+    return read_reward
 
 
 def steps_foreseen(steps: int, done: int, *, has_looped: bool) -> int:

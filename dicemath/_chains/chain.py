@@ -12,12 +12,11 @@ from dicemath._base.events import Keys
 from dicemath._base.exact import Exact
 from dicemath._base.formulas import Symbol
 from dicemath._base.limits import Pace, advising, charge
-from dicemath._base.printing import brief
-from dicemath._base.reading import Number, has_plain_weights, read_function, read_number
+from dicemath._base.reading import Number, has_plain_weights, read_number
 from dicemath._base.root_sums import is_count
 from dicemath._base.values import Conditions, Pickled, assuming, pickled
 from dicemath._chains import cut_short
-from dicemath._chains.base import BaseChain, T, graph_of, question, steps_foreseen
+from dicemath._chains.base import BaseChain, T, graph_of, question, reward_reader, steps_foreseen
 from dicemath._chains.length import length_law, matrix_of, start_of
 from dicemath._chains.substitution import Question, remembering
 from dicemath._chains.totals import occupation_functions, total_law
@@ -32,7 +31,7 @@ from dicemath._kernels import lumping, markov, quotients
 from dicemath._kernels.markov import TransitionMatrix, Vector
 from dicemath._states.bounds import Beyond, Bounds, bounds
 from dicemath._states.graph import merged
-from dicemath._states.reading import Moves, State, Transitions, checked
+from dicemath._states.reading import Moves, State, Transitions
 
 
 def read_row(moves: Moves, normalize: bool = False) -> Transitions:
@@ -139,14 +138,9 @@ class Chain(BaseChain[Exact, Table, UsuallyFinite]):
         >>> throws.mean_total_bounds(lambda n: n % 2, beyond=lambda n: (0, 6))
         3.272727272727...
         """
-        reward_of = read_function(reward, "reward")
-
-        @cache
-        def read(state: State) -> Fraction:
-            name = f"The reward of state {brief(state)}"
-            return Fraction(*checked(reward_of(state), read_number, name.__str__))
-
-        return self._bounds(read, lambda state: False, beyond, within)
+        read = reward_reader(reward, read_number)
+        as_fraction = cache(lambda state: Fraction(*read(state)))
+        return self._bounds(as_fraction, lambda state: False, beyond, within)
 
     def _bounds(
         self,

@@ -18,7 +18,6 @@ from dicemath._kernels.closed_forms import closed_form
 from dicemath._kernels.polynomials import ONE
 from dicemath._kernels.rational_functions import UNIT, RationalFunction
 
-_BITS_PER_STEP = 4  # by which a typical chain's fractions grow
 _SUMS = RationalFunction(ONE, {0: 1, 1: -1}, ONE)
 
 
@@ -26,11 +25,11 @@ def probability(law: ExactLaw, n: Any, kind: str) -> Exact:
     """That of `exactly` n, `at_least` n or `at_most` n. Dividing by `1 - x` sums a series."""
     shift = root_sums.constant_term(n)  # taken out first, so that no early term is needlessly named
     function = law.generating_function().shifted(-shift).between(0, None)
-    if kind != "exactly":
-        is_upper = kind == "at_least"
-        rest = UNIT.times(function.mass()) - function.shifted(1) if is_upper else function
-        below = (0, 1) if is_upper else quotients.subtract((1, 1), function.mass())
-        function = (rest + UNIT.times(below) if below[0] else rest) * _SUMS
+    if kind == "at_least":
+        function = (UNIT.times(function.mass()) - function.shifted(1)) * _SUMS
+    elif kind == "at_most":
+        below = quotients.subtract((1, 1), function.mass())
+        function = (function + UNIT.times(below) if below[0] else function) * _SUMS
     return coefficient(function.numerator, function.denominator, n - shift)
 
 
@@ -58,9 +57,7 @@ class FormulaTable(Table[Any]):
         counts = {symbol: rule.pop(symbol) for symbol in symbols.intersection(rule)}
         for symbol, count in counts.items():
             if not root_sums.is_count(count):
-                charge(
-                    costs.answer(len(self), _BITS_PER_STEP * read_integer(count, f"{symbol}", 0))
-                )
+                charge(costs.formulas_at(len(self), read_integer(count, f"{symbol}", 0)))
         results = {key: root_sums.substituted(each, counts, rule) for key, each in self.items()}
         if any(map(root_sums.counts_in, results.values())):
             return assuming(formula_table(results), conditions)

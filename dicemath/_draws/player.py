@@ -66,12 +66,17 @@ def callers_line() -> str:
         frame = frame.f_back
     if frame is None or frame.f_code.co_filename.startswith("<"):
         return ""
-    path = frame.f_code.co_filename
-    source = linecache.getline(path, frame.f_lineno).strip()[:100]
-    place = f"{os.path.basename(path)}:{frame.f_lineno}"
+    path, line = frame.f_code.co_filename, frame.f_lineno
     while frame.f_back and frame.f_code.co_name.endswith(("comp>", "genexpr>")):
         frame = frame.f_back
-    return printable(f"{place}, in {frame.f_code.co_name}: {source}")
+    return quoted_line(path, line, frame.f_code.co_name)
+
+
+def quoted_line(path: str, line: int, function: str) -> str:
+    """Where a line of the user's code is, and its text if that can be found."""
+    source = linecache.getline(path, line).strip()[:100]
+    where = f"{os.path.basename(path)}:{line}, in {function}"
+    return printable(f"{where}: {source}" if source else where)
 
 
 def _is_a_librarys(frame: FrameType) -> bool:

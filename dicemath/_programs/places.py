@@ -1,13 +1,11 @@
 """Places in the user's code, for messages."""
 
-import linecache
-import os
 import sys
 from types import FrameType
 from typing import NamedTuple
 
 from dicemath._base.errors import DiceError
-from dicemath._base.printing import printable
+from dicemath._draws.player import quoted_line
 
 OURS = "<exactly>"  # the path of the code that calls the user's function
 
@@ -18,11 +16,7 @@ class Place(NamedTuple):
     function: str
 
     def __str__(self) -> str:
-        if self.path == OURS:
-            return ""
-        source = linecache.getline(self.path, self.line).strip()[:100]
-        where = f"{os.path.basename(self.path)}:{self.line}, in {self.function}"
-        return "\n  " + printable(f"{where}: {source}" if source else where)
+        return "" if self.path == OURS else f"\n  {quoted_line(*self)}"
 
 
 def users_place(frame: FrameType | None) -> Place | str:

@@ -1,6 +1,6 @@
 """The cost of exact Markov chains and their linear systems."""
 
-from dicemath._base.costs.units import CALL, NEAR_TAIL, division, operations, product
+from dicemath._base.costs.units import CALL, NEAR_TAIL, answer, division, operations, product
 
 FEW_EQUATIONS = 12  # too few for lifting to repay its setting up
 FEW_TO_DEFER = 100  # states, whose bounded length or total is quick to list
@@ -43,3 +43,8 @@ def matrix_powers(size: int, entries: int, scale_bits: int) -> float:
 def near_steps(states: int) -> int:
     """The steps of a chain that cost less than its generating function, which a jump needs."""
     return NEAR_TAIL + 100 * states
+
+
+def formulas_at(states: int, steps: int) -> float:
+    """A table of formulas, for so many steps. A typical chain's fractions gain 4 bits in each."""
+    return answer(states, 4 * steps)
